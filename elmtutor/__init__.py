@@ -19,24 +19,24 @@ _HOMES = {
     "time_split": "core.splitting",
     "confusion_matrix": "core.metrics",
     "sta_minimize": "core.sta",
-    **{name: f"models.{module}" for name, module in ESTIMATORS.items()},
-    "read_table": "io.tables",
-    "save_model": "io.model_file",
-    "load_model": "io.model_file",
-    "overview": "evaluation.summaries",
-    "class_report": "evaluation.summaries",
-    "compare": "evaluation.comparison",
-    "Report": "report.document",
+    **ESTIMATORS,
+    "read_table": "lab.sheets.tables",
+    "save_model": "models.model_file",
+    "load_model": "models.model_file",
+    "overview": "lab.evaluation.summaries",
+    "class_report": "lab.evaluation.summaries",
+    "compare": "lab.evaluation.comparison",
+    "Report": "lab.report.document",
     "source": "listing",
 }
-_MODULES = {"datasets": "io.datasets", "plots": "plots", "sweeps": "sweeps"}
+_MODULES = ["datasets", "plots", "sweeps"]
 
 __all__ = [*_HOMES, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
-        return import_module(f"elmtutor.{_MODULES[name]}")
+        return import_module(f"elmtutor.{name}")
     if name in _HOMES:
         return getattr(import_module(f"elmtutor.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'elmtutor' has no attribute {name!r}")

@@ -1,6 +1,6 @@
 """`python -m elmtutor` is the `elmtutor` command."""
 
-from elmtutor.cli import main
+from elmtutor.lab.cli import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

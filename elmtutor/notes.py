@@ -95,3 +95,15 @@ def some(items: Iterable[object], most: int = 8) -> str:
     texts = [str(item) for item in items]
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more
+
+
+def see(*options: str) -> Note:
+    """End a note with the options that change what it tells of."""
+    listed = [part for name in options for part in (", ", Option(name))]
+    return Note(" (", *listed[1:], ").")
+
+
+def quote(cell: object) -> str:
+    """Show a user's text on one short line."""
+    text = str(cell)
+    return repr(text if len(text) <= 60 else text[:57] + "...")

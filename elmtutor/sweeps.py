@@ -13,12 +13,12 @@ from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
 from elmtutor.core.metrics import accuracy, rmse
-from elmtutor.evaluation.splits import Split
 from elmtutor.models.base import pose
+from elmtutor.models.checks import as_rows, training_rows
 from elmtutor.models.elm import ELMClassifier, ELMRegressor
-from elmtutor.models.parts.checks import as_rows, training_rows
-from elmtutor.models.parts.layers import BLIND_WEIGHTS
-from elmtutor.models.parts.settings import check_settings
+from elmtutor.models.folds import Split
+from elmtutor.models.layers import BLIND_WEIGHTS
+from elmtutor.models.settings import check_settings
 from elmtutor.models.solvers import check_solver
 from elmtutor.models.solvers.nested import nested_scores
 from elmtutor.notes import Option, refusal

@@ -15,13 +15,16 @@ PACKAGE = Path(elmtutor.__file__).parent
 FILES = sorted(path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py")
 # A part may import itself and the parts on the lines below its own.
 LAYERS = [
-    {"__main__", "exercises"},
-    {"cli"},
-    {"report", "summaries"},
-    {"sweeps", "plots", "listing"},
-    {"evaluation"},
-    {"io"},
+    {"__main__"},
+    {"lab.cli"},
+    {"exercises", "listing"},
+    {"lab.report", "lab.matlab_function"},
+    {"lab.evaluation"},
+    {"lab.sheets"},
+    {"lab.__init__"},  # from here down is the library, which never imports the lab
+    {"sweeps", "plots", "datasets", "forecasting"},
     {"models"},
+    {"outputs"},
     {"core", "matlab", "notes"},
     {"__version__"},
 ]
@@ -58,7 +61,12 @@ def borrowed(path):
 
 
 def part_of(path):
-    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+    return part_named(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts))
+
+
+def part_named(dotted):
+    _, wing, *rest = dotted.split(".")
+    return f"lab.{rest[0]}" if wing == "lab" else wing
 
 
 def test_every_part_has_a_layer():
@@ -71,7 +79,7 @@ def test_imports_point_one_way():
         for path in FILES
         for name in imported(path)
         if name.startswith("elmtutor.")
-        and (target := name.split(".")[1]) != part_of(path)
+        and (target := part_named(name)) != part_of(path)
         and DEPTH[target] <= DEPTH[part_of(path)]
     ]
     assert upward == []

@@ -48,7 +48,7 @@ def check(requirement: str, folder: Path) -> None:
     accuracy = json.loads((folder / "run/metrics.json").read_text("utf-8"))["test_accuracy"]
     if accuracy < 0.9:
         raise SystemExit(f"The test accuracy on the example is only {accuracy}.")
-    new_wines = str(CHECKOUT / "elmtutor/io/data/new_dataset.xlsx")
+    new_wines = str(CHECKOUT / "elmtutor/data/new_dataset.xlsx")
     run("elmtutor", "predict", "run/model.npz", new_wines, "--out", "answers.csv")
     print(f"Works when installed from {requirement}\n", flush=True)
 

@@ -16,7 +16,7 @@ from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 from elmtutor import ELMForecaster
 from elmtutor.core.forecasting import lag_windows, mase, seasonal_naive, smape
-from elmtutor.io.downloads import locate
+from elmtutor.datasets import locate
 
 ETT = (
     "https://raw.githubusercontent.com/zhouhaoyi/ETDataset/1d16c8f4f943005d613b5bc962e9eeb06058cf07"

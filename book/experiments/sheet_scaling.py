@@ -20,10 +20,9 @@ import openpyxl
 from harness import Row, Stopwatch, command_line, grid, run
 
 # The commands import these late, and the clock must not count their libraries.
-import elmtutor.cli.recipe
-import elmtutor.io.model_file
-import elmtutor.report.document  # noqa: F401
-from elmtutor.cli import main
+import elmtutor.lab.cli.recipe
+import elmtutor.lab.report.document  # noqa: F401
+from elmtutor.lab.cli import main
 
 FEATURES = 10
 

@@ -1,24 +1,27 @@
 """scikit-learn estimators: they validate, scale and call `elmtutor.core`."""
 
+from importlib import import_module
+from typing import Any
+
 # What a model file may hold, and the module of each. A class says which of its fields are saved.
 ESTIMATORS = {
-    "ELMClassifier": "elm",
-    "ELMRegressor": "elm",
-    "ELMClassifierCV": "tuned",
-    "ELMRegressorCV": "tuned",
-    "ELMEnsembleClassifier": "ensemble",
-    "ELMEnsembleRegressor": "ensemble",
-    "BLSClassifier": "bls",
-    "BLSRegressor": "bls",
-    "ImageELMClassifier": "image",
-    "KernelELMClassifier": "kernel",
-    "KernelELMRegressor": "kernel",
-    "ELMBlendClassifier": "blend",
-    "ELMBlendRegressor": "blend",
-    "ELMForecaster": "forecast",
-    "SwarmELMClassifier": "swarm",
-    "SwarmELMRegressor": "swarm",
-    "TableEncoder": "encoder",
+    "ELMClassifier": "models.elm",
+    "ELMRegressor": "models.elm",
+    "ELMClassifierCV": "models.tuned",
+    "ELMRegressorCV": "models.tuned",
+    "ELMEnsembleClassifier": "models.ensemble",
+    "ELMEnsembleRegressor": "models.ensemble",
+    "BLSClassifier": "models.bls",
+    "BLSRegressor": "models.bls",
+    "ImageELMClassifier": "models.image",
+    "KernelELMClassifier": "models.kernel",
+    "KernelELMRegressor": "models.kernel",
+    "ELMBlendClassifier": "models.blend",
+    "ELMBlendRegressor": "models.blend",
+    "ELMForecaster": "forecasting",
+    "SwarmELMClassifier": "models.swarm",
+    "SwarmELMRegressor": "models.swarm",
+    "TableEncoder": "models.encoder",
 }
 
 # The names that `train --model` and `compare` take. "Classifier" or "Regressor" fills the gap.
@@ -29,3 +32,9 @@ FAMILIES = {
     "swarm": "SwarmELM{}",
     "blend": "ELMBlend{}",
 }
+
+
+def family_class(family: str, classify: bool) -> Any:
+    """Return the classifier or the regressor of one of FAMILIES."""
+    name = FAMILIES[family].format("Classifier" if classify else "Regressor")
+    return getattr(import_module(f"elmtutor.{ESTIMATORS[name]}"), name)

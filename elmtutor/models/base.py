@@ -15,15 +15,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.losses import softmax
-from elmtutor.models.parts import checks
-from elmtutor.models.parts.dask import is_dask, map_rows
-from elmtutor.models.parts.folds import folds_from
-from elmtutor.models.parts.layers import Layer
-from elmtutor.models.parts.rows import Rows, map_blocks
-from elmtutor.models.parts.settings import RandomState, check_settings, generator
-from elmtutor.models.parts.targets import Classes, Quantities, Targets
+from elmtutor.models import checks
+from elmtutor.models.dask import is_dask, map_rows
+from elmtutor.models.folds import folds_from
+from elmtutor.models.layers import Layer
+from elmtutor.models.rows import Rows, map_blocks
+from elmtutor.models.settings import RandomState, check_settings, generator
 from elmtutor.models.solvers.problem import Problem, Solution
 from elmtutor.models.solvers.ridge import ridge
+from elmtutor.models.targets import Classes, Quantities, Targets
 
 Part = TypeVar("Part", bound=Layer | Targets | Solution)
 

@@ -15,16 +15,16 @@ from tqdm import tqdm
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.blending import greedy_weights
 from elmtutor.models.base import Classifier, Network, Regressor, forget_rows, pose, scores_of
+from elmtutor.models.checks import INPUT_FIELDS
 from elmtutor.models.elm import ELMClassifier, ELMRegressor
+from elmtutor.models.folds import Splitter
 from elmtutor.models.kernel import KernelELMClassifier, KernelELMRegressor
 from elmtutor.models.kernel_search import Folds, Shape
-from elmtutor.models.parts.checks import INPUT_FIELDS
-from elmtutor.models.parts.folds import Splitter
-from elmtutor.models.parts.layers import Layer
-from elmtutor.models.parts.rows import Rows, map_threads, one_blas_thread
-from elmtutor.models.parts.settings import RandomState
-from elmtutor.models.parts.targets import Classes, HeldOut, Quantities, Targets
+from elmtutor.models.layers import Layer
+from elmtutor.models.rows import Rows, map_threads, one_blas_thread
 from elmtutor.models.search import Candidate, validation_scores
+from elmtutor.models.settings import RandomState
+from elmtutor.models.targets import Classes, HeldOut, Quantities, Targets
 
 KERNELS = {
     "Gaussian kernel, weighted features": Shape("standard", "gaussian", "diagonal", 1),

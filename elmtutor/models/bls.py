@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from elmtutor.core.bls import bls_layers
 from elmtutor.models.base import Classifier, Network, Regressor
-from elmtutor.models.parts.layers import BroadLayer
-from elmtutor.models.parts.rows import Rows
-from elmtutor.models.parts.scaling import fit_scaler
-from elmtutor.models.parts.settings import MAX_NEURONS, RandomState, count
-from elmtutor.models.parts.targets import Targets
+from elmtutor.models.layers import BroadLayer
+from elmtutor.models.rows import Rows
+from elmtutor.models.scaling import fit_scaler
+from elmtutor.models.settings import MAX_NEURONS, RandomState, count
+from elmtutor.models.targets import Targets
 
 _LAYER_ROWS = 20_000
 

@@ -11,18 +11,18 @@ from sklearn.utils.metaestimators import available_if
 
 from elmtutor.core.designs import DESIGNS
 from elmtutor.models.base import Classifier, Network, Regressor
-from elmtutor.models.parts.checks import training_rows
-from elmtutor.models.parts.copies import distinct, originals
-from elmtutor.models.parts.dask import DaskRows
-from elmtutor.models.parts.folds import Splitter
-from elmtutor.models.parts.layers import BLIND_WEIGHTS, RandomLayer
-from elmtutor.models.parts.rows import Rows
-from elmtutor.models.parts.scaling import fit_scaler
-from elmtutor.models.parts.settings import RandomState
-from elmtutor.models.parts.targets import HeldOut, Targets
+from elmtutor.models.checks import training_rows
+from elmtutor.models.copies import distinct, originals
+from elmtutor.models.dask import DaskRows
+from elmtutor.models.folds import Splitter
+from elmtutor.models.layers import BLIND_WEIGHTS, RandomLayer
+from elmtutor.models.rows import Rows
+from elmtutor.models.scaling import fit_scaler
+from elmtutor.models.settings import RandomState
 from elmtutor.models.solvers import SOLVERS, check_solver
 from elmtutor.models.solvers.problem import CHECKED_ROWS, Problem, Solution
 from elmtutor.models.solvers.ridge import continue_ridge
+from elmtutor.models.targets import HeldOut, Targets
 from elmtutor.notes import Note, Option, refusal
 
 MAX_CELLS = 1_000_000_000  # in the weights W, or in H for the solvers that need all of it

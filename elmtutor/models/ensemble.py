@@ -22,7 +22,7 @@ from elmtutor.core.arrays import Matrix
 from elmtutor.core.losses import one_hot
 from elmtutor.models.base import Network, forget_rows
 from elmtutor.models.elm import ELMClassifier, ELMRegressor
-from elmtutor.models.parts.settings import RandomState, check_settings, generator
+from elmtutor.models.settings import RandomState, check_settings, generator
 
 
 class _Ensemble(BaseEstimator):

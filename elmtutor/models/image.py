@@ -12,15 +12,15 @@ from sklearn.utils.validation import column_or_1d
 from elmtutor.core.arrays import Matrix
 from elmtutor.core.images import gaussian_layer, image_features, random_filters
 from elmtutor.models.base import Classifier
-from elmtutor.models.parts.checks import labels
-from elmtutor.models.parts.copies import distinct
-from elmtutor.models.parts.images import ImageLayer, as_images, pixel_size, warn_of_other_units
-from elmtutor.models.parts.layers import Layer
-from elmtutor.models.parts.rows import Rows
-from elmtutor.models.parts.settings import RandomState, count
-from elmtutor.models.parts.targets import Targets
+from elmtutor.models.checks import labels
+from elmtutor.models.copies import distinct
+from elmtutor.models.images import ImageLayer, as_images, pixel_size, warn_of_other_units
+from elmtutor.models.layers import Layer
+from elmtutor.models.rows import Rows
+from elmtutor.models.settings import RandomState, count
 from elmtutor.models.solvers.problem import Problem, Solution
 from elmtutor.models.solvers.ridge import ridge
+from elmtutor.models.targets import Targets
 
 _MAX_FEATURES = 100_000
 _MAX_PATCH_VALUES = 5000

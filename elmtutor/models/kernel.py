@@ -9,16 +9,16 @@ from numpy.typing import ArrayLike
 
 from elmtutor.core.arrays import Matrix
 from elmtutor.models.base import Classifier, Network, Regressor
+from elmtutor.models.copies import originals
+from elmtutor.models.folds import Splitter
 from elmtutor.models.kernel_search import TRIAL_ROWS, Folds, Shape, kernel_weights, metric_of
-from elmtutor.models.parts.copies import originals
-from elmtutor.models.parts.folds import Splitter
-from elmtutor.models.parts.layers import KernelLayer
-from elmtutor.models.parts.rows import Rows
-from elmtutor.models.parts.scaling import fit_scaler
-from elmtutor.models.parts.settings import RandomState, check_settings
-from elmtutor.models.parts.targets import HeldOut, Targets
+from elmtutor.models.layers import KernelLayer
+from elmtutor.models.rows import Rows
+from elmtutor.models.scaling import fit_scaler
+from elmtutor.models.settings import RandomState, check_settings
 from elmtutor.models.solvers.left_out import without_copies
 from elmtutor.models.solvers.problem import Problem, Solution
+from elmtutor.models.targets import HeldOut, Targets
 
 _METRIC_ROWS = 2000
 _CANDIDATES_PER_LANDMARK = 5

@@ -9,9 +9,9 @@ import scipy.linalg
 
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.kernel import kernel_gaps, kernel_values, learn_metric, learn_scales
-from elmtutor.models.parts.layers import stretched
-from elmtutor.models.parts.rows import Rows
-from elmtutor.models.parts.scaling import fit_scaler
+from elmtutor.models.layers import stretched
+from elmtutor.models.rows import Rows
+from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.search import folds_of
 from elmtutor.models.solvers.left_out import without_copies
 from elmtutor.models.solvers.problem import Problem

@@ -13,11 +13,11 @@ from tqdm import tqdm
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.designs import DESIGNS
 from elmtutor.core.hidden import hidden_output
+from elmtutor.models.copies import originals
 from elmtutor.models.elm import DESIGN_ROWS
-from elmtutor.models.parts.copies import originals
-from elmtutor.models.parts.folds import ENOUGH_VALIDATION_ROWS, Fold
-from elmtutor.models.parts.rows import Rows, one_blas_thread
-from elmtutor.models.parts.scaling import fit_scaler
+from elmtutor.models.folds import ENOUGH_VALIDATION_ROWS, Fold
+from elmtutor.models.rows import Rows, one_blas_thread
+from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.solvers.problem import System
 from elmtutor.models.solvers.sums import cholesky, in_batches
 

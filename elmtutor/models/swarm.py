@@ -11,15 +11,15 @@ from elmtutor.core import swarms
 from elmtutor.core.arrays import Matrix, Seed, Vector
 from elmtutor.core.sta import sta_minimize
 from elmtutor.models.base import Classifier, Network, Regressor
-from elmtutor.models.parts.folds import Splitter
-from elmtutor.models.parts.layers import RandomLayer
-from elmtutor.models.parts.rows import Rows, one_blas_thread
-from elmtutor.models.parts.scaling import fit_scaler
-from elmtutor.models.parts.settings import RandomState, one_of
-from elmtutor.models.parts.targets import Targets
+from elmtutor.models.folds import Splitter
+from elmtutor.models.layers import RandomLayer
+from elmtutor.models.rows import Rows, one_blas_thread
+from elmtutor.models.scaling import fit_scaler
+from elmtutor.models.settings import RandomState, one_of
 from elmtutor.models.solvers.fitness import LayerFitness, layer_at
 from elmtutor.models.solvers.problem import Problem, Solution
 from elmtutor.models.solvers.ridge import ridge
+from elmtutor.models.targets import Targets
 from elmtutor.notes import Option, refusal
 
 Optimizer = Callable[[swarms.Fitness, Matrix, int, np.random.Generator], tuple[Vector, Vector]]

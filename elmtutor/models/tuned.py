@@ -15,13 +15,13 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted
 
 from elmtutor.models.base import forget_rows
+from elmtutor.models.checks import INPUT_FIELDS, training_rows
 from elmtutor.models.elm import ELMClassifier, ELMRegressor
-from elmtutor.models.parts.checks import INPUT_FIELDS, training_rows
-from elmtutor.models.parts.folds import Splitter, folds_from
-from elmtutor.models.parts.rows import Rows
-from elmtutor.models.parts.settings import RandomState, check_settings, generator
-from elmtutor.models.parts.targets import Classes, Quantities
+from elmtutor.models.folds import Splitter, folds_from
+from elmtutor.models.rows import Rows
 from elmtutor.models.search import SEARCH_ROWS, WORTHWHILE, Candidate, search
+from elmtutor.models.settings import RandomState, check_settings, generator
+from elmtutor.models.targets import Classes, Quantities
 from elmtutor.notes import Note, Option
 
 MAX_WEIGHTS = 10_000_000  # features × neurons, to bound the memory for a very wide table

@@ -67,7 +67,7 @@ def test_with_every_image_a_centre_it_is_kernel_ridge(model):
 
 
 def test_with_fewer_centres_it_is_nystroem_ridge_on_all_the_images(monkeypatch):
-    monkeypatch.setattr("elmtutor.models.parts.rows.BLOCK_ROWS", 64)
+    monkeypatch.setattr("elmtutor.models.rows.BLOCK_ROWS", 64)
     model = small(n_hidden=40, alpha=0.1, mirror=False).fit(X, y)
     layer = Nystroem(gamma=1 / model.width_, n_components=40).fit(model.centres_.astype(float))
     H, H_new = (layer.transform(features(model, images)) for images in (X, X_NEW))
@@ -149,7 +149,7 @@ def test_cross_validation_takes_images():
 
 
 def test_memory_does_not_grow_with_images_times_features(monkeypatch):
-    monkeypatch.setattr("elmtutor.models.parts.rows.BLOCK_ROWS", 100)
+    monkeypatch.setattr("elmtutor.models.rows.BLOCK_ROWS", 100)
 
     def peak(copies):
         images, labels = np.tile(IMAGES.astype(np.uint8), (copies, 1, 1)), np.tile(LABELS, copies)

@@ -4,7 +4,7 @@ from sklearn.linear_model import Ridge
 
 from elmtutor.core.losses import one_hot
 from elmtutor.models import search
-from elmtutor.models.parts.rows import Rows
+from elmtutor.models.rows import Rows
 
 
 @pytest.mark.parametrize("n_rows", [8, 40], ids=["dual", "primal"])

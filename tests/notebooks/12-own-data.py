@@ -1,7 +1,7 @@
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from elmtutor.cli import build_parser
+from elmtutor.lab.cli import build_parser
 
 # %% after: X, y = table.X
 assert len(raw) > len(wines) and raw.columns[0].startswith("Wine lab")

@@ -8,7 +8,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from elmtutor.cli import main
+from elmtutor.lab.cli import main
 
 # %% after: Over many splits it averages about 98%.
 assert model.score(X.iloc[test], y.iloc[test]) > 0.94 and X.shape == (172, 13)

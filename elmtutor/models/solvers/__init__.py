@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 
-from elmtutor.models.parts.settings import check_settings, one_of
+from elmtutor.models.settings import check_settings, one_of
 from elmtutor.models.solvers import iterative, ridge, sta
 from elmtutor.models.solvers.problem import Solution
 

@@ -8,8 +8,8 @@ from scipy.linalg.lapack import dtrtri
 
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.hidden import hidden_output
-from elmtutor.models.parts.folds import enough
-from elmtutor.models.parts.layers import RandomLayer
+from elmtutor.models.folds import enough
+from elmtutor.models.layers import RandomLayer
 from elmtutor.models.solvers.left_out import without_copies
 from elmtutor.models.solvers.problem import Problem
 from elmtutor.models.solvers.ridge import penalty_for

@@ -8,7 +8,7 @@ import numpy as np
 from elmtutor.core import gradient
 from elmtutor.core.admm import admm as run_admm
 from elmtutor.core.arrays import Matrix, Vector
-from elmtutor.models.parts.settings import one_of
+from elmtutor.models.settings import one_of
 from elmtutor.models.solvers.problem import Problem, Solution
 from elmtutor.models.solvers.ridge import penalty_for
 

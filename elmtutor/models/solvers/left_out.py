@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from elmtutor.core.arrays import Matrix, Vector
-from elmtutor.models.parts.copies import distinct, leaving_weight
-from elmtutor.models.parts.rows import Rows
-from elmtutor.models.parts.targets import HeldOut
+from elmtutor.models.copies import distinct, leaving_weight
+from elmtutor.models.rows import Rows
 from elmtutor.models.solvers.problem import CHECKED_ROWS, Problem, System
 from elmtutor.models.solvers.sums import in_batches
+from elmtutor.models.targets import HeldOut
 
 ALPHAS = np.logspace(-8, 5, 27)
 

@@ -11,8 +11,8 @@ import scipy.linalg
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.direct import ridge_path
 from elmtutor.core.nested import nested_pinv, nested_ridge
-from elmtutor.models.parts.layers import RandomLayer
-from elmtutor.models.parts.rows import Rows
+from elmtutor.models.layers import RandomLayer
+from elmtutor.models.rows import Rows
 from elmtutor.models.solvers.problem import Problem
 from elmtutor.models.solvers.ridge import ridge
 from elmtutor.models.solvers.sums import Sums, cholesky, compressed, sums_of

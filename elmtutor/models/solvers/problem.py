@@ -9,10 +9,10 @@ import numpy as np
 from tqdm import tqdm
 
 from elmtutor.core.arrays import Matrix, Seed, Vector
-from elmtutor.models.parts.folds import Fold
-from elmtutor.models.parts.layers import Layer
-from elmtutor.models.parts.rows import Result, Rows
-from elmtutor.models.parts.targets import Classes, HeldOut, Targets
+from elmtutor.models.folds import Fold
+from elmtutor.models.layers import Layer
+from elmtutor.models.rows import Result, Rows
+from elmtutor.models.targets import Classes, HeldOut, Targets
 
 CHECKED_ROWS = 512  # on which probabilities are calibrated
 

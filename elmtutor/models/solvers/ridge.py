@@ -14,8 +14,8 @@ import numpy as np
 import scipy.linalg
 
 from elmtutor.core.direct import pinv_solve, ridge_path
-from elmtutor.models.parts.copies import CopyCounter, leaving_weight
-from elmtutor.models.parts.rows import blocks_of, one_blas_thread
+from elmtutor.models.copies import CopyCounter, leaving_weight
+from elmtutor.models.rows import blocks_of, one_blas_thread
 from elmtutor.models.solvers.left_out import (
     ALPHAS,
     Sample,

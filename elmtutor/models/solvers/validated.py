@@ -5,11 +5,11 @@ import operator
 import numpy as np
 
 from elmtutor.core.arrays import Matrix, Vector
-from elmtutor.models.parts.folds import Fold
-from elmtutor.models.parts.targets import HeldOut
+from elmtutor.models.folds import Fold
 from elmtutor.models.solvers.left_out import ALPHAS, Spectrum, best_of
 from elmtutor.models.solvers.problem import CHECKED_ROWS, Problem, System
 from elmtutor.models.solvers.sums import compressed
+from elmtutor.models.targets import HeldOut
 
 
 def validate_penalties(problem: Problem, folds: list[Fold]) -> tuple[Vector, HeldOut]:

@@ -1,1 +1,0 @@
-"""Files: tables, public data sets and saved models."""

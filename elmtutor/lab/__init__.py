@@ -1,0 +1,1 @@
+"""From a sheet to a report. The library never imports this wing."""

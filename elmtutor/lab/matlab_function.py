@@ -1,0 +1,198 @@
+"""A trained model as one function for MATLAB or GNU Octave, with every number inside it."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from elmtutor import __version__
+from elmtutor.lab.sheets.matching import needs_of
+from elmtutor.models.encoder import TableEncoder
+
+MAX_NUMBERS = 2_000_000
+_KEYWORDS = (
+    "break case catch continue else elseif end for function global if return switch try while"
+)
+_ACTIVATIONS = {
+    "sigmoid": "1 ./ (1 + exp(-Z))",
+    "tanh": "tanh(Z)",
+    "relu": "max(Z, 0)",
+    "sin": "sin(Z)",
+    "hardlim": "double(Z >= 0)",
+    "gaussian": "exp(-Z .^ 2)",
+}
+_BY_RANK = """\
+for j = 1:size(X, 2)
+    [at, first] = unique(knots(j, :));
+    if isscalar(at)
+        X(:, j) = levels(j, 1);
+    else
+        X(:, j) = interp1(at, levels(j, first), min(max(X(:, j), at(1)), at(end)));
+    end
+end"""
+_ENCODING = """\
+encoded = cell(1, size(X, 2));
+for j = 1:size(X, 2)
+    column = X(:, j);
+    if iscell(column)
+        column(cellfun('isempty', column)) = {NaN};
+    end
+    if isempty(values{j})
+        if iscell(column), column = cellfun(@double, column); end
+        column = double(column);
+        column(isnan(column)) = fills{j};
+        encoded{j} = column;
+    else  % one column for each value of a category
+        if ~iscell(column), column = num2cell(column); end
+        texts = cellfun(@(value) as_text(value, fills{j}), column, 'UniformOutput', false);
+        [~, code] = ismember(texts, values{j});
+        encoded{j} = double(code(:) == 1:numel(values{j}));
+    end
+end
+X = [encoded{:}];"""
+_AS_TEXT = """
+function text = as_text(value, fill)
+if islogical(value)
+    text = upper(mat2str(value));
+elseif ~isnumeric(value)
+    text = strtrim(char(value));
+elseif ~isnan(value)
+    text = sprintf('%.15g', value);
+elseif ischar(fill)
+    text = fill;
+else
+    error('X has a missing value.');
+end
+end"""
+
+
+def matlab_function(model: BaseEstimator, name: str) -> str:
+    """Return the text of `name`.m, or refuse a model that it cannot hold."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,62}", name):
+        raise ValueError(
+            f"MATLAB cannot call a function named {name!r}. Use English letters, digits and _, "
+            "as in predict_elm.m."
+        )
+    *steps, last = model if isinstance(model, Pipeline) else [model]
+    elm = getattr(last, "best_estimator_", last)
+    if not hasattr(elm, "direct_links_"):
+        raise ValueError(
+            f"A {type(last).__name__} is more than one layer of weighted sums, so it cannot be "
+            "written as a MATLAB function. Train with --model elm, --model swarm or --tune."
+        )
+    if elm.input_weights_.size + elm.output_weights_.size > MAX_NUMBERS:
+        raise ValueError(f"The model has over {MAX_NUMBERS:,} weights. Use fewer neurons.")
+    features = needs_of(model).features
+    encoder = steps.pop(0) if steps and isinstance(steps[0], TableEncoder) else None
+    answer = "the label" if is_classifier(elm) else "the prediction"
+    lines = [
+        f"function [y, scores] = {name}(X)",
+        f"% Predict with an Extreme Learning Machine. Written by elmtutor {__version__}.",
+        f"% Each row of X is a sample, in its original units. The same row of y is {answer}.",
+        "% X is a matrix, a table or, if it holds text, a cell array. Its columns are:",
+        *(f"% {number:4}. {feature!r}" for number, feature in enumerate(features, 1)),
+        "if isa(X, 'table'), X = table2cell(X); end",
+        f"if size(X, 2) ~= {len(features)}",
+        f"    error('X needs {len(features)} columns, with one sample in each row.');",
+        "end",
+        *_encoding(encoder, len(features)),
+        "if ~all(isfinite(X(:))), error('X has a missing or infinite value.'); end",
+        *(line for step in steps for line in _transform(step)),
+        *_network(elm),
+        "end",
+        _AS_TEXT,
+    ]
+    code = "\n".join(lines) + "\n"
+    if name in _KEYWORDS.split() or len(re.findall(rf"\b{name}\(", code)) > 1:
+        raise ValueError(f"MATLAB needs the name {name!r} itself. Use one such as predict_elm.m.")
+    return code
+
+
+def _encoding(encoder: TableEncoder | None, width: int) -> list[str]:
+    categories = encoder.categories_ if encoder else [None] * width
+    fills = encoder.fill_values_ if encoder and encoder.impute else [np.nan] * width
+    values = (_cells(map(_value, names or [])) for names in categories)
+    return [f"values = {_cells(values)};", f"fills = {_cells(map(_value, fills))};", _ENCODING]
+
+
+def _transform(step: BaseEstimator) -> list[str]:
+    if isinstance(step, StandardScaler):
+        mean, spread = step.mean_ if step.with_mean else 0, step.scale_ if step.with_std else 1
+        return [_matrix("offset", mean), _matrix("spread", spread), "X = (X - offset) ./ spread;"]
+    if isinstance(step, MinMaxScaler) and not step.clip:
+        return [_matrix("gain", step.scale_), _matrix("low", step.min_), "X = X .* gain + low;"]
+    if isinstance(step, PCA):
+        centre = step.mean_
+        directions = step.components_.T / (np.sqrt(step.explained_variance_) if step.whiten else 1)
+    elif isinstance(step, LinearDiscriminantAnalysis):
+        centre = getattr(step, "xbar_", 0)
+        directions = step.scalings_[:, : len(step.get_feature_names_out())]
+    else:
+        raise ValueError(
+            f"The step {type(step).__name__} cannot be written as a MATLAB function. Only "
+            "TableEncoder, StandardScaler, MinMaxScaler, PCA and LDA can."
+        )
+    return [
+        _matrix("centre", centre),
+        _matrix("directions", directions),
+        "X = (X - centre) * directions;",
+    ]
+
+
+def _network(elm: BaseEstimator) -> list[str]:
+    lines = ["", "% Scaling"]
+    if elm.constants_ is not None:
+        held = "X(:, ~isnan(constants)) = repmat(constants(~isnan(constants)), size(X, 1), 1);"
+        lines += [_matrix("constants", elm.constants_), held]
+    lines += [_matrix(name, values) for name, values in elm.scaling_.items()]
+    if elm.scaling_:
+        lines.append(_BY_RANK if "knots" in elm.scaling_ else "X = (X - offset) .* gain;")
+    lines += [
+        "",
+        "% The network",
+        _matrix("W", elm.input_weights_),
+        _matrix("b", elm.biases_),
+        _matrix("LW", elm.output_weights_),
+        "Z = X * W + b;",
+        f"H = {_ACTIVATIONS[elm.activation_]};",
+        "scores = [H, X] * LW;" if elm.direct_links_ else "scores = H * LW;",
+    ]
+    if is_classifier(elm):
+        labels = elm.classes_.tolist()
+        listed = (
+            f"labels = {_cells(map(_value, labels))};"
+            if isinstance(labels[0], str)
+            else _matrix("labels", labels)
+        )
+        return [
+            *lines,
+            listed,
+            "[~, winner] = max(scores, [], 2);",
+            "y = reshape(labels(winner), [], 1);",
+        ]
+    lines += [_matrix(name, values) for name, values in elm.target_scaling_.items()]
+    return [*lines, "y = scores ./ gain + offset;" if elm.target_scaling_ else "y = scores;"]
+
+
+def _matrix(name: str, values: ArrayLike) -> str:
+    rows = (" ".join(map(_value, row)) for row in np.atleast_2d(values).astype(float).tolist())
+    return f"{name} = [" + "\n    ".join(rows) + "];"
+
+
+def _cells(items: Iterable[str]) -> str:
+    return "{" + ", ".join(items) + "}"
+
+
+def _value(value: float | str) -> str:
+    """Write any text but the plainest as bytes, so that it stays text in every encoding."""
+    if not isinstance(value, str):
+        return repr(float(value)).replace("nan", "NaN").removesuffix(".0")
+    if value.isascii() and value.isprintable():
+        return "'" + value.replace("'", "''") + "'"
+    return f"native2unicode(uint8({list(value.encode())}), 'UTF-8')"

@@ -1,0 +1,154 @@
+"""Checks on the data that users pass to the estimators, with errors that say how to mend it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Real
+from typing import cast
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, is_regressor
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from elmtutor.core.arrays import Matrix, Vector, label_array
+from elmtutor.models.dask import DaskRows, chunked_like, is_dask, whole_rows
+from elmtutor.models.rows import Rows
+
+INPUT_FIELDS = ("n_features_in_", "feature_names_in_", "column_numbers_")  # what the checks record
+_FLOATS = [np.float64, np.float32]
+
+
+def training_rows(
+    model: BaseEstimator,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    *,
+    reset: bool = True,
+) -> Rows:
+    """Check the training data, and (if `reset`) record the number and names of its columns."""
+    _check_column_order(model, X, reset)
+    _check_numbers(X, "X")
+    if y is not None and not is_dask(y):
+        y = _quantities(y) if is_regressor(model) else labels(y)
+    if is_dask(X) and y is not None:
+        lazy_X = whole_rows(X)
+        validate_data(model, np.zeros((1, lazy_X.shape[1])), reset=reset)
+        lazy_y = chunked_like(lazy_X, y)
+        if lazy_y.ndim > 1 + is_regressor(model) or len(lazy_X) == 0:
+            raise ValueError(f"Cannot fit X of shape {X.shape} to y of shape {lazy_y.shape}.")
+        weight = None if sample_weight is None else chunked_like(lazy_X, sample_weight)
+        return DaskRows(cast(Matrix, lazy_X), lazy_y, _checked_weights(weight, len(lazy_X)))
+
+    shape, n_targets = _shape(X), max(_shape(y), default=0)
+    with _transpose_hint(shape, shape[::-1], n_targets, f"y has shape {_shape(y)}"):
+        inputs, targets = validate_data(
+            model, X, y, reset=reset, dtype=_FLOATS, multi_output=is_regressor(model)
+        )
+    if sample_weight is None:
+        return Rows(inputs, targets)
+    given = np.asarray(sample_weight)
+    given = np.full(len(inputs), given) if given.ndim == 0 else given
+    return Rows(inputs, targets, _checked_weights(given, len(inputs)))
+
+
+def new_inputs(model: BaseEstimator, X: ArrayLike) -> Matrix:
+    """Check that a fitted model can predict from X, and return X as an array."""
+    check_is_fitted(model)
+    _check_column_order(model, X, reset=False)
+    _check_numbers(X, "X")
+    shape, width = _shape(X), model.n_features_in_
+    with _transpose_hint(shape, shape, width, f"one sample has shape {(1, width)}"):
+        return validate_data(model, X, reset=False, dtype=_FLOATS)
+
+
+def as_rows(X: ArrayLike, y: ArrayLike) -> tuple[pd.DataFrame | np.ndarray, np.ndarray]:
+    """Check only that X and y have the same rows, and leave the rest to an estimator."""
+    X, y = X if isinstance(X, pd.DataFrame) else np.asarray(X), np.asarray(y)
+    if X.ndim != 2 or X.shape[:1] != y.shape[:1]:
+        hint = " Try X.T." if X.ndim == 2 and X.shape[1] in y.shape else ""
+        raise ValueError(
+            f"X has shape {X.shape} and y has shape {y.shape}. X must be a table, and both need "
+            f"one row for each sample.{hint}"
+        )
+    return X, y
+
+
+def labels(y: ArrayLike) -> np.ndarray:
+    """Return class labels as an array: all text or all numbers."""
+    if pd.api.types.infer_dtype(np.asarray(y).ravel()).startswith(("date", "time", "period")):
+        raise ValueError(
+            "y holds dates or times. To use them as labels, turn them into text: y.astype(str)."
+        )
+    return label_array(y)
+
+
+def _quantities(y: ArrayLike) -> np.ndarray:
+    _check_numbers(y, "y")
+    values = np.asarray(y)
+    if values.dtype.kind == "c":  # scikit-learn refuses these in its own words
+        return values
+    if values.dtype == object:
+        values = np.where(pd.isna(values), np.nan, values)
+    try:
+        return values.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError("A regressor needs numbers in y. For labels, use a classifier.") from error
+
+
+def _check_numbers(values: ArrayLike, name: str) -> None:
+    """Refuse dates, which would pass as huge numbers, and name a column of text."""
+    if getattr(getattr(values, "dtype", None), "kind", "f") in "Mm":
+        raise ValueError(f"{name} holds dates or times. Turn them into numbers, such as days.")
+    if isinstance(values, pd.DataFrame):
+        for title, column in values.items():
+            _check_numbers(column, f"The column {title!r}")
+            if name == "X" and column.dtype.kind == "O" and any(isinstance(c, str) for c in column):
+                raise ValueError(
+                    f"The column {title!r} holds text. Leave it out, or encode it with "
+                    "make_pipeline(TableEncoder(), model)."
+                )
+
+
+def _checked_weights(weight: Vector | None, n_rows: int) -> Vector | None:
+    if weight is None:
+        return None
+    weight = weight.astype(float)
+    if weight.shape != (n_rows,):
+        raise ValueError(f"sample_weight must have shape {(n_rows,)}, not {weight.shape}.")
+    if not ((weight >= 0) & (weight < np.inf)).all():
+        raise ValueError("sample_weight must hold finite numbers of 0 or more.")
+    if not weight.any():
+        raise ValueError("Every sample weight is zero. At least one must be positive.")
+    return weight
+
+
+def _check_column_order(model: BaseEstimator, X: ArrayLike, reset: bool) -> None:
+    """scikit-learn checks only names that are text. A sheet with no header has numbers."""
+    numbers = [float(name) for name in getattr(X, "columns", []) if isinstance(name, Real)]
+    if reset:
+        model.column_numbers_ = numbers
+    elif len(numbers) == len(model.column_numbers_) and numbers != model.column_numbers_:
+        seen = ", ".join(f"{number:g}" for number in model.column_numbers_[:20])
+        raise ValueError(f"The columns must have the names and the order seen in fit: {seen}.")
+
+
+def _shape(values: object) -> tuple[int, ...]:
+    return getattr(values, "shape", None) or np.asarray(values, dtype=object).shape
+
+
+@contextmanager
+def _transpose_hint(
+    shape: tuple[int, ...], sides: tuple[int, ...], wanted: int, reason: str
+) -> Iterator[None]:
+    """Add advice to an error if the second of X's `sides` should be `wanted`, and the first is."""
+    try:
+        yield
+    except ValueError as error:
+        if len(sides) != 2 or not sides[0] == wanted != sides[1]:
+            raise
+        raise ValueError(
+            f"{error}\nX has shape {shape} and {reason}. Samples must be rows: try X.T, which has "
+            f"shape {shape[::-1]}."
+        ) from None

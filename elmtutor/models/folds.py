@@ -1,0 +1,187 @@
+"""The folds on which an estimator chooses its settings, if the user gives `cv` or `groups`."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import (
+    BaseCrossValidator,
+    GroupKFold,
+    KFold,
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    check_cv,
+)
+from sklearn.pipeline import Pipeline
+
+from elmtutor.core.arrays import Vector
+from elmtutor.core.splitting import group_split, random_split, stratified_split, time_split
+from elmtutor.models.dask import is_dask
+from elmtutor.models.settings import one_of
+from elmtutor.notes import Option, refusal
+
+Fold = tuple[Vector, Vector]  # the numbers of the training rows and of the validation rows
+Splitter: TypeAlias = int | BaseCrossValidator | Iterable[Fold] | None
+
+FOLDS = 5
+ENOUGH_VALIDATION_ROWS = 1000
+
+
+def folds_from(
+    cv: Splitter, y: np.ndarray, groups: ArrayLike | None, classify: bool
+) -> list[Fold] | None:
+    """Read `cv` as scikit-learn does, except that a number of folds keeps groups whole."""
+    if cv is None and groups is None:
+        return None
+    if is_dask(y):
+        raise ValueError("cv and groups need the rows in memory. For Dask, leave them out.")
+    codes = None if groups is None else group_codes(groups, len(y))
+    if codes is not None and (cv is None or isinstance(cv, Integral)):
+        cv = GroupKFold(min(FOLDS if cv is None else int(cv), codes.max() + 1))
+    folds = check_cv(cv, y, classifier=classify).split(np.empty((len(y), 0)), y, codes)
+    numbers = np.arange(len(y))
+    try:
+        folds = [(numbers[train], numbers[validation]) for train, validation in folds]
+    except IndexError:
+        raise ValueError(f"cv names rows that are not among these {len(y):,}.") from None
+    if not folds or not all(len(part) for fold in folds for part in fold):
+        raise ValueError("cv must give at least one fold, with rows on both of its sides.")
+    if classify and not (folds := learnable(folds, y)):
+        warnings.warn(
+            "No fold has a class on both of its sides, so the settings are chosen on single rows. "
+            "Add more groups of each class.",
+            stacklevel=5,
+        )
+    return folds or None
+
+
+def learnable(folds: list[Fold], y: np.ndarray) -> list[Fold]:
+    """Drop validation rows whose class their fold never trains on. No setting can find them."""
+    kept = ((train, rest[np.isin(y[rest], y[train])]) for train, rest in folds)
+    return [(train, rest) for train, rest in kept if len(rest) and len(set(y[train])) > 1]
+
+
+def group_codes(groups: ArrayLike, n_rows: int) -> Vector:
+    """Number the groups from 0, in the order in which they appear."""
+    if np.shape(groups) != (n_rows,):
+        raise ValueError(f"groups must have shape {(n_rows,)}, not {np.shape(groups)}.")
+    codes, names = pd.factorize(pd.Series(groups))
+    if (codes < 0).any():
+        raise ValueError("groups has a missing value. Give every row its group.")
+    if len(names) < 2:
+        raise ValueError("All the rows are in one group, so none can be left out.")
+    return codes
+
+
+def enough(folds: list[Fold], most_rows: int) -> list[Fold]:
+    """Cut down the folds of a long table: the last ones alone, with a sample of their rows."""
+    rng = np.random.default_rng(0)
+    kept: list[Fold] = []
+    for train, validation in reversed(folds):
+        if sum(len(rows) for _, rows in kept) < ENOUGH_VALIDATION_ROWS:
+            kept.append(
+                (rng.permutation(train)[:most_rows], rng.permutation(validation)[:most_rows])
+            )
+    return kept
+
+
+_STRETCHES = 10  # of a series, taken to be independent of one another
+
+
+@dataclass(frozen=True)
+class Split:
+    """At random, unless the rows have groups or times."""
+
+    groups: Vector | None = None
+    times: Vector | None = None
+
+    @classmethod
+    def of(cls, split: str, groups: ArrayLike | None, n_rows: int) -> Self:
+        """Read the arguments of a public function. In time, the rows come oldest first."""
+        one_of("random", "time").check("split", split)
+        if split == "time" and groups is not None:
+            raise refusal(
+                "Use ",
+                Option("split", "time"),
+                " or ",
+                Option("groups", flag="group"),
+                ", not both.",
+            )
+        if split == "time":
+            return cls(times=np.arange(n_rows))
+        return cls(None if groups is None else group_codes(groups, n_rows))
+
+    @property
+    def kind(self) -> str:
+        return "time" if self.times is not None else "random" if self.groups is None else "group"
+
+    def take(self, rows: Vector) -> "Split":
+        return Split(*(None if part is None else part[rows] for part in (self.groups, self.times)))
+
+    def holdout(self, y: ArrayLike, classify: bool, ratio: float, seed: int) -> Fold:
+        """Return the training rows and the test rows. In time, each come oldest first."""
+        y = np.asarray(y)
+        if self.times is not None:
+            return time_split(self.times, ratio)
+        if self.groups is not None:
+            return group_split(self.groups, ratio, y=y if classify else None, seed=seed)
+        return (
+            stratified_split(y, ratio, seed=seed)
+            if classify
+            else random_split(len(y), ratio, seed=seed)
+        )
+
+    def folds(self, y: np.ndarray, classify: bool, most: int, seed: int) -> list[Fold]:
+        """Return up to `most` folds, without any whose training rows are all of one class."""
+        shared = self.groups if self.times is None else self.times
+        unit = np.arange(len(y)) if shared is None else np.unique(shared, return_inverse=True)[1]
+        count = min(most, unit.max() + (self.times is None))
+        if count < 2:
+            raise ValueError("There are too few rows, groups or times to make two folds.")
+        stratify = classify and np.unique(y, return_counts=True)[1].max() >= count
+        kinds = (KFold, StratifiedKFold) if shared is None else (GroupKFold, StratifiedGroupKFold)
+        splitter = kinds[1 if stratify else 0](count, shuffle=True, random_state=seed)
+        with warnings.catch_warnings(action="ignore"):  # that a rare class misses some folds
+            folds = (
+                list(splitter.split(y, y, self.groups))
+                if self.times is None
+                else _in_turn(unit, count)
+            )
+        usable = [f for f in folds if len(f[1]) and (not classify or len(set(y[f[0]])) > 1)]
+        if not usable:
+            raise ValueError("No fold has two classes among its training rows. Add rows.")
+        return usable
+
+    def options(self, model: BaseEstimator, n_rows: int) -> dict[str, object]:
+        """Prepare one of our models for these training rows, and return what its `fit` needs."""
+        last = model[-1] if isinstance(model, Pipeline) else model
+        if self.times is not None:
+            last.set_params(cv=in_time(n_rows))
+        prefix = f"{model.steps[-1][0]}__" if isinstance(model, Pipeline) else ""
+        return {} if self.groups is None else {f"{prefix}groups": self.groups}
+
+    def units(self, n_rows: int) -> Vector:
+        """Number the sets of rows whose errors are independent of one another."""
+        if self.times is not None:
+            return np.arange(n_rows) * min(_STRETCHES, n_rows) // n_rows
+        return np.arange(n_rows) if self.groups is None else self.groups
+
+
+def _in_turn(unit: Vector, count: int) -> list[Fold]:
+    """Cut between different times, so that no time is on both sides."""
+    cuts = TimeSeriesSplit(count).split(np.arange(unit.max() + 1))
+    return [(np.flatnonzero(np.isin(unit, a)), np.flatnonzero(np.isin(unit, b))) for a, b in cuts]
+
+
+def in_time(n_rows: int) -> TimeSeriesSplit:
+    """Return the folds of a series: each trains on all that came before it."""
+    if n_rows < 3:
+        raise ValueError(f"Choosing settings in time needs 3 training rows, not {n_rows}.")
+    return TimeSeriesSplit(min(FOLDS, n_rows - 1))

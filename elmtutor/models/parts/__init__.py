@@ -1,1 +1,0 @@
-"""What estimators are made of: rows, checks, scaling, layers and targets. Not public."""

@@ -1,0 +1,100 @@
+"""Write a set of files all together or not at all, and lose nothing that was there."""
+
+import filecmp
+import hashlib
+import itertools
+import os
+import secrets
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from elmtutor.notes import some
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse, before any work, an output that is an input or cannot be written."""
+    sources = [path for path in inputs if path and path.exists()]
+    for path in outputs:
+        if path.exists() and any(map(path.samefile, sources)):
+            raise ValueError(f"{path} is an input and would be overwritten. Choose another --out.")
+        if path.exists() and not path.is_file():
+            raise ValueError(f"{path} is not a file. Give --out the name of a file.")
+        folder = next(parent for parent in path.parents if parent.exists())
+        if not folder.is_dir():
+            raise ValueError(f"{folder} is a file, not a folder. Choose another --out.")
+        check_writable(path)
+        try:
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            fault = f"No file can be written in {folder} ({error.strerror})."
+            raise ValueError(f"{fault} Choose another --out.") from error
+
+
+@contextmanager
+def writing(paths: list[Path], tell: Callable[[str], object]) -> Iterator[list[Path]]:
+    """Yield a temporary path for each file of one folder. Earlier files are renamed, not lost."""
+    from filelock import FileLock  # it is slow to import, and --help should be quick
+
+    folder = paths[0].parent
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    # Two runs into one folder take turns, from looking at what is there to the last rename.
+    key = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    turn = FileLock(Path(tempfile.gettempdir(), f"elmtutor-{key}.lock"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as locks, ExitStack() as files:
+            partials = [files.enter_context(replacing(path)) for path in paths]
+            yield partials
+            locks.enter_context(turn)
+            earlier = [(old, new) for old, new in zip(paths, partials, strict=True) if old.exists()]
+            if not all(filecmp.cmp(old, new, shallow=False) for old, new in earlier):
+                tell(_set_aside([old.resolve() for old, _ in earlier]))
+    except BaseException:
+        for path in created:
+            with suppress(OSError):
+                path.rmdir()
+        raise
+
+
+def _set_aside(paths: list[Path]) -> str:
+    for number in itertools.count(1):
+        spares = [path.with_stem(f"{path.stem}.old-{number}") for path in paths]
+        if not any(spare.exists() for spare in spares):
+            break
+    kept = [f"{old.name} as {old.rename(new).name}" for old, new in zip(paths, spares, strict=True)]
+    return f"Kept the earlier {some(kept, 3)}."
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a read-only file, which a rename would replace without a word."""
+    if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
+        raise PermissionError(f"{path} is read-only. Choose another name.")
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path to write, which takes the place of `path` if nothing goes wrong."""
+    path = Path(path).resolve()  # write through a link instead of replacing the link
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"The folder {path.parent} does not exist. Create it first.")
+    check_writable(path)
+    partial = path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        if path.exists():
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    except OSError as error:
+        if error.filename == str(partial):  # name the file that the user knows
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
+    finally:
+        partial.unlink(missing_ok=True)

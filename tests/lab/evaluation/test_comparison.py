@@ -1,0 +1,107 @@
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.stats
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.datasets import load_iris, make_friedman1
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+from elmtutor import compare
+from elmtutor.lab.evaluation.comparison import MODELS, corrected_p_value
+from elmtutor.models.folds import Split
+
+X, Y = load_iris(return_X_y=True)
+
+
+def test_scores_and_test_agree_with_a_calculation_by_hand():
+    X, y = make_friedman1(100, random_state=0)
+    models, cv = (
+        {"weak": Ridge(30), "best": Ridge(0.1), "poor": Ridge(1000)},
+        KFold(5, shuffle=True, random_state=0),
+    )
+    errors = {
+        k: -cross_val_score(m, X, y, cv=cv, scoring="neg_root_mean_squared_error")
+        for k, m in models.items()
+    }
+    table = compare(models, X, y, cv=cv).set_index("model")
+    assert list(table.index) == ["best", "weak", "poor"]
+    assert table["mean"].to_dict() == pytest.approx({k: e.mean() for k, e in errors.items()})
+    assert table["std"]["weak"] == pytest.approx(errors["weak"].std(ddof=1))
+    t = scipy.stats.ttest_rel(errors["weak"], errors["best"]).statistic / np.sqrt(1 + 5 / 4)
+    pair = compare({k: models[k] for k in ("weak", "best")}, X, y, cv=cv).p_value
+    assert np.isnan(pair[0]) and pair[1] == pytest.approx(2 * scipy.stats.t.sf(t, 4))
+    assert pair[1] <= table.p_value["weak"] <= 3 * pair[1]
+
+
+def test_folds_in_time_never_divide_a_day():
+    days = np.arange(70) // 10
+    folds = Split(times=days).folds(np.arange(70.0), False, 5, 0)
+    assert len(folds) == 5 and all(days[a].max() < days[b].min() for a, b in folds)
+
+
+def test_equal_and_constant_differences():
+    assert [corrected_p_value(np.full(5, gap), 0.25) for gap in (0, 0.5)] == [1, 0]
+
+
+class Spy(ClassifierMixin, BaseEstimator):
+    """Its feature is a row's group or time. It answers 1 if its own folds keep those apart."""
+
+    def __init__(self, cv=None):
+        self.cv = cv
+
+    def fit(self, X, y):
+        self.classes_, self.seen_ = np.unique(y), X[:, 0]
+        self.pairs_ = [(X[train, 0], X[rest, 0]) for train, rest in self.cv]
+        return self
+
+    def predict(self, X):
+        pairs = [*self.pairs_, (self.seen_, X[:, 0])]
+        in_time = X[0, 1] == 1
+        apart = all(a.max() < b.min() if in_time else not set(a) & set(b) for a, b in pairs)
+        return X[:, 2].astype(int) if apart else 1 - X[:, 2].astype(int)
+
+
+@pytest.mark.parametrize(
+    "options", [{"groups": np.arange(120) // 5}, {"split": "time"}, {"cv": TimeSeriesSplit(3)}]
+)
+def test_groups_and_time_reach_the_inner_folds(options):
+    y = np.arange(120) % 2
+    X = np.c_[options.get("groups", np.arange(120)), np.full(120, "groups" not in options), y]
+    assert compare([make_pipeline(Spy())], X, y, **options)["mean"][0] == 1
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_named_model_takes_text_gaps_weights_and_several_targets(name):
+    table = pd.DataFrame(X[::3], columns=[*"abcd"]).assign(e=["p", None] * 25)
+    fold = [(np.arange(0, 50, 2), np.arange(1, 50, 2))]
+    words = np.array(["x", "y", "z"])[Y[::3]]
+    score = compare([name], table, words, cv=fold, class_weight="balanced")["mean"][0]
+    error = compare([name], table, X[::3, 2:], cv=fold)["mean"][0]
+    assert (score < 0.5 and error > 1) if name == "baseline" else (score > 0.75 and error < 0.6)
+
+
+def test_folds_are_repeated_and_paired():
+    runs = compare(
+        [KNeighborsClassifier(), DummyClassifier()], X, Y, cv=3, repeats=2, per_fold=True
+    )
+    assert runs.groupby("model").fold.apply(list).tolist() == [[*range(6)]] * 2
+
+
+@pytest.mark.parametrize(
+    ("models", "options", "message"),
+    [
+        (["knn"], {}, "must be one of"),
+        ([Ridge(), Ridge()], {}, "its own name"),
+        ([Ridge(), DummyClassifier()], {}, "cannot be compared"),
+        (["elm"], {"groups": [0] * 150}, "one group"),
+        (["elm"], {"groups": [0, 1]}, r"shape \(150,\)"),
+        (["elm"], {"repeats": 0}, "1 or more"),
+    ],
+)
+def test_bad_arguments(models, options, message):
+    with pytest.raises(ValueError, match=message):
+        compare(models, X, Y, **options)
