@@ -4,6 +4,8 @@ import re
 from collections import Counter
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from elmtutor.lab.sheets.cells import as_text, kind_of, parse_number
 from elmtutor.lab.sheets.columns import Column, to_numbers, to_text
@@ -17,6 +19,31 @@ _SIDE_NAME = re.compile(r"id|remarks?|notes?|comments?|prediction.*|备注|[序�
 _SEVERAL = "regression", "because there are several targets"
 _CLASSES = Option("task", "classification")
 _WAY_OUT = Note(" If it is a class, use ", _CLASSES, ". Or name another target", see("target"))
+
+
+def guess_task(y: ArrayLike) -> tuple[str, str]:
+    """Return "classification" or "regression" for these target values, and the reason.
+
+    >>> guess_task([1, 2, 2, None, 1])
+    ('classification', 'because the target has 2 different whole numbers')
+    """
+    table = pd.DataFrame(y)
+    if table.shape[1] > 1:
+        return "regression", "because there are several targets"
+    values = table.squeeze(axis="columns").dropna()
+    held = pd.api.types.infer_dtype(values)
+    if held in ("boolean", "categorical"):
+        return "classification", "because the target holds categories"
+    if held not in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
+        return "classification", "because the target is text"
+    classes, sizes = np.unique(values.to_numpy(float), return_counts=True)
+    if not len(classes) or (classes != classes.round()).any():
+        return "regression", "because the target has fractions"
+    # A class needs a few rows. Many classes are believed only if someone has numbered them.
+    few = len(classes) <= 2 or len(classes) <= min(20, len(values) / 3)
+    numbered = classes[0] in (0, 1) and all(np.diff(classes) == 1) and sizes.min() >= 2
+    task = "classification" if few or (numbered and len(classes) <= 100) else "regression"
+    return task, f"because the target has {len(classes):,} different whole numbers"
 
 
 def read_targets(
@@ -99,23 +126,11 @@ def _has_fractions(column: Column) -> bool | None:
 
 
 def _guess_task(column: Column) -> tuple[str, str]:
-    if column.kind != "number":
-        return "classification", "because the target is text"
-    if column.plain_numbers is not None and column.decimal == ".":
-        values = column.plain_numbers
-    else:
-        parsed = [parse_number(cell, column.decimal) for cell in column.cells]
-        values = np.array([number[0] for number in parsed if number])
-    classes, sizes = np.unique(values, return_counts=True)
-    if not len(values) or (classes % 1).any():
-        return "regression", "because the target has fractions"
-    few = len(classes) <= 2 or len(classes) <= min(20, len(values) / 3)
-    numbered = classes[0] in (0, 1) and all(np.diff(classes) == 1) and sizes.min() >= 2
-    codes = all(re.fullmatch(r"0\d+", as_text(cell)) for cell in column.cells)
-    reason = f"because the target has {len(classes):,} different whole numbers"
-    if not (few or codes or (numbered and len(classes) <= 100)):
-        return "regression", reason
+    if column.kind != "number" or all(re.fullmatch(r"0\d+", as_text(c)) for c in column.cells):
+        return guess_task(column.cells.astype(str))
+    parsed = (parse_number(cell, column.decimal) for cell in column.cells)
+    task, reason = guess_task([number[0] for number in parsed if number])
     counts = Counter(column.cells).items()
-    if any(count == 1 and kind_of(cell) == "text" for cell, count in counts):  # a slip, no class
-        to_numbers(column, [], _WAY_OUT)
-    return "classification", reason
+    if task == "classification" and any(n == 1 and kind_of(c) == "text" for c, n in counts):
+        to_numbers(column, [], _WAY_OUT)  # a slip, and no class
+    return task, reason

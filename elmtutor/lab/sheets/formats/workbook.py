@@ -52,7 +52,7 @@ def _read_sheet(
     loaded = {}
     for name in names:
         marks = _inspect(path, parts[name]) if parts else {}
-        loaded[name] = book.get_sheet_by_name(name), marks
+        loaded[name] = book.get_sheet_by_name(name, load_merged_cells=True), marks
         if _holds_numbers(loaded[name][0]):
             break
     else:
