@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
@@ -26,6 +27,7 @@ from elmtutor.notes import Option, refusal
 __all__ = ["summarise", "sweep"]
 
 _SETTINGS = ["n_hidden", "activation", "alpha"]
+_SCORES = ("rmse", "balanced_accuracy", "accuracy")
 _CLOSED_FORM = ("pinv", "ridge")
 _UNPENALISED = ("pinv", "sta")
 
@@ -79,7 +81,9 @@ def sweep(
     -------
     DataFrame
         A row for each combination and repeat: `n_hidden`, `activation`, `alpha` and `seed`, then
-        `train_accuracy` and `validation_accuracy`, or `train_rmse` and `validation_rmse`.
+        `train_accuracy` and `validation_accuracy`, or `train_rmse` and `validation_rmse`. An
+        estimator with a `class_weight` gets `train_balanced_accuracy` and
+        `validation_balanced_accuracy`, in which every class counts equally.
 
     Notes
     -----
@@ -127,6 +131,8 @@ def sweep(
         scores.update(part)
 
     score = "accuracy" if is_classifier(elm) else "rmse"
+    if getattr(elm, "class_weight", None) is not None:
+        score = "balanced_accuracy"
     return pd.DataFrame(
         [(*row, *scores[row]) for row in product(sizes, activations, alphas, seeds)],
         columns=[*_SETTINGS, "seed", f"train_{score}", f"validation_{score}"],
@@ -154,7 +160,7 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
     >>> summarise(table)["alpha"].tolist()
     [1e-06, 1.0, 1000.0]
     """
-    score = "rmse" if "validation_rmse" in table else "accuracy"
+    score = next((name for name in _SCORES if f"validation_{name}" in table), "accuracy")
     train, validation = f"train_{score}", f"validation_{score}"
     if missing := [name for name in (*_SETTINGS, train, validation) if name not in table]:
         raise ValueError(f"summarise needs a table made by sweep, but this one lacks {missing}.")
@@ -163,7 +169,7 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
     return summary.reset_index().sort_values(
         [validation, "n_hidden"],
         ascending=[score == "rmse", True],
-        key=lambda column: column.round(12) if score == "accuracy" else column,  # true ties
+        key=lambda column: column if score == "rmse" else column.round(12),  # true ties
         ignore_index=True,
     )
 
@@ -233,6 +239,8 @@ def _run(
     else:
         elm.set_params(alpha=alphas[0]).fit(*training, **options)
         score = accuracy if is_classifier(elm) else rmse
+        if getattr(elm, "class_weight", None) is not None:
+            score = balanced_accuracy_score
         pairs = ((true, elm.predict(inputs)) for inputs, true in (training, validation))
         scores[sizes[0], alphas[0]] = tuple(score(*pair) for pair in pairs)
     return {(n, activation, alpha, seed): pair for (n, alpha), pair in scores.items()}

@@ -6,6 +6,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.datasets import load_diabetes, load_wine, make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
@@ -34,6 +35,8 @@ def refitted(estimator, X, y, row):
     train, validation = parts(model, y, row.seed)
     model.fit(X[train], y[train])
     score = accuracy if is_classifier(model) else rmse
+    if getattr(model, "class_weight", None):
+        score = balanced_accuracy_score
     return [score(y[rows], model.predict(X[rows])) for rows in (train, validation)]
 
 
@@ -96,7 +99,7 @@ def test_several_blocks_of_weighted_rows_match_a_refit(alphas):
     model = ELMClassifier(15, class_weight="balanced")
     for row in sweep(model, X, y, alpha=alphas, repeats=1, seed=0).itertuples():
         expected = refitted(model, X, y, row)
-        assert [row.train_accuracy, row.validation_accuracy] == pytest.approx(expected)
+        assert list(row[-2:]) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -108,6 +111,19 @@ def test_layers_that_do_not_nest_match_a_refit(settings):
     for row in table.itertuples():
         expected = refitted(model, *DIABETES, row)
         assert [row.train_rmse, row.validation_rmse] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("solver", ["ridge", "lbfgs"])
+@pytest.mark.parametrize("class_weight", ["balanced", {1: 19}], ids=str)
+def test_weighted_classes_are_ranked_by_balanced_accuracy(solver, class_weight):
+    X, y = make_classification(600, 5, weights=[0.95], class_sep=0.5, random_state=0)
+    model = ELMClassifier(10, solver=solver, class_weight=class_weight)
+    table = sweep(model, X, y, alpha=[0.01, 1, 100], repeats=2, seed=0)
+    columns = ["train_balanced_accuracy", "validation_balanced_accuracy"]
+    assert list(table)[-2:] == columns
+    expected = [refitted(model, X, y, row) for row in table.itertuples()]
+    np.testing.assert_allclose(table[columns], expected)
+    assert summarise(table)[columns[1]].is_monotonic_decreasing
 
 
 def test_a_pipeline_never_sees_the_validation_rows():

@@ -185,6 +185,8 @@ def rebuild(name: str, state: dict[str, Any]) -> BaseEstimator:
         raise ValueError(f"it holds a {name}, which this version of elmtutor does not have")
     if shadowed := [key for key in state if callable(getattr(kind, key, None))]:
         raise ValueError(f"{name} cannot have the attributes {shadowed}")
+    if (state.get("solver_options") or {}).pop("elementwise", False):  # as older files say it
+        state["solver_options"]["moves"] = "entries"
     # The constructor gives defaults to parameters that are newer than the file.
     parameters = inspect.signature(kind).parameters
     estimator = kind(**{key: value for key, value in state.items() if key in parameters})

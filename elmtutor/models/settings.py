@@ -67,7 +67,7 @@ RULES = {
     **dict.fromkeys(["n_estimators", "repeats", "iterations", "candidates"], count()),
     **dict.fromkeys(["expansions", "rotations", "axesions", "translations"], count()),
     **dict.fromkeys(["weight_scale", "rate", "epsilon", "tolerance"], _POSITIVE),
-    **dict.fromkeys(["direct_links", "whiten", "elementwise"], one_of(False, True)),
+    **dict.fromkeys(["direct_links", "whiten"], one_of(False, True)),
     "population": count(at_least=4),
     **dict.fromkeys(["degree", "metric_rounds", "horizon"], count()),
     "n_landmarks": count(MAX_NEURONS),

@@ -200,3 +200,13 @@ def test_an_imputer_keeps_its_indicator(tmp_path):
     save_model(model, tmp_path / "model.npz")
     loaded = load_model(tmp_path / "model.npz")
     assert_array_equal(loaded.predict_proba(gaps), model.predict_proba(gaps))
+
+
+@pytest.mark.parametrize(("elementwise", "options"), [(True, {"moves": "entries"}), (False, {})])
+def test_a_file_with_a_former_solver_option_predicts_and_refits(tmp_path, elementwise, options):
+    model = ELMClassifier(5, solver="sta", solver_options=options, random_state=0).fit(X, y)
+    model.solver_options = {"elementwise": elementwise}
+    save_model(model, tmp_path / "m.npz")
+    loaded = load_model(tmp_path / "m.npz")
+    assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    assert_array_equal(loaded.fit(X, y).predict_proba(X), model.predict_proba(X))

@@ -34,7 +34,7 @@ SETTINGS = {
         name: {"n_hidden": 20, "solver": name, "solver_options": SHORT}
         for name in ["adam", "admm", "lbfgs", "sta-warm"]
     },
-    "entries": {"n_hidden": 20, "solver": "sta", "solver_options": {"elementwise": True}},
+    "entries": {"n_hidden": 20, "solver": "sta", "solver_options": {"moves": "entries"}},
 }
 CASES = {
     **{f"classifier {k}": (elm.ELMClassifier(**v), WINE) for k, v in SETTINGS.items()},

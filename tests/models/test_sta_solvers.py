@@ -71,7 +71,7 @@ def test_a_sample_weight_counts_as_copies(estimator, solver):
     [
         ("sta", "iterations", 0),
         ("sta", "rotations", 1.5),
-        ("sta", "elementwise", "yes"),
+        ("sta", "moves", "yes"),
         ("sta", "moves", "diagonals"),
         ("sta-warm", "moves", "rows"),
         ("sta-warm", "iterations", None),

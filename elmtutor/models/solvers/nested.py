@@ -87,10 +87,14 @@ def _side_by_side(betas: list[Matrix]) -> np.ndarray:
 
 def _score(problem: Problem, batches: list[np.ndarray]) -> Vector:
     """Return the accuracy or the RMSE of every network, computing H only once."""
+    worth = np.ones(problem.targets.size)
+    if problem.class_weight is not None:
+        counts = np.bincount(problem.rows.y, minlength=len(worth))
+        worth = counts.sum() / (np.count_nonzero(counts) * counts.clip(min=1))
 
     def total(scores: np.ndarray, y: np.ndarray) -> Vector:
         if problem.classify:
-            return np.sum(scores.argmax(axis=2) == y[:, None], axis=0)
+            return worth[y] @ (scores.argmax(axis=2) == y[:, None])
         predicted = problem.targets.decode(scores.reshape(-1, scores.shape[2]))
         errors = predicted.reshape(scores.shape) - y.reshape(len(y), 1, -1)
         return np.sum(np.mean(errors**2, axis=2), axis=0)

@@ -20,7 +20,6 @@ def sta(
     rotations: int = 30,
     axesions: int = 30,
     translations: int = 10,
-    elementwise: bool = False,
 ) -> Solution:
     """STA-ELM with the paper's settings, and no penalty. `core.sta_elm` lists our assumptions."""
     H, T, weight = system = problem.system()
@@ -40,7 +39,6 @@ def sta(
             rotations=rotations,
             axesions=axesions,
             translations=translations,
-            elementwise=elementwise,
             callback=tick,
             seed=rng,
         )
