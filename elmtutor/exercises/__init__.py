@@ -1,11 +1,10 @@
 """Mark a reader's answers to the book's exercises.
 
-The exercise "ex-01-hard-steps" is marked by the function `hard_steps` in `chapter01.py`. Such a
-function returns the reason why an answer is right, or raises `Wrong` with a hint.
+The exercise "ex-01-hard-steps" is marked by the function `ex01_hard_steps`. Such a function
+returns the reason why an answer is right, or raises `Wrong` with a hint.
 """
 
-from importlib import import_module
-
+from elmtutor.exercises import advanced, tutorial
 from elmtutor.exercises.marking import Unanswered, Wrong, require_filled
 
 
@@ -15,14 +14,13 @@ def check_answer(exercise: str, *answers: object) -> None:
     >>> check_answer("ex-01-no-activation", ...)
     No answer yet. Put yours in place of the three dots, and run this cell again.
     """
-    try:
-        _, chapter, name = exercise.split("-", 2)
-        mark = getattr(import_module(f"{__name__}.chapter{chapter}"), name.replace("-", "_"))
-    except (ValueError, ModuleNotFoundError, AttributeError):
+    name = exercise.replace("ex-", "ex", 1).replace("-", "_")
+    mark = getattr(tutorial, name, None) or getattr(advanced, name, None)
+    if mark is None:
         raise ValueError(
             f"There is no check for {exercise!r}. If you have not changed that name, install the "
             "elmtutor that came with this notebook."
-        ) from None
+        )
     try:
         require_filled(answers)
         print("Right.", mark(*answers))
