@@ -117,7 +117,6 @@ warm_norm(H, T, 0.1).value
 autoencoder(X, 3, seed=0)
 stack_autoencoders(X, [5, 3], seed=0)
 encode(X, [W, beta])
-particle_swarm(lambda x: x @ x, X, 3, seed=0)
 self_adaptive_de(lambda x: x @ x, X, 3, seed=0)
 search_layer((X[:20], T[:20]), (X[20:], T[20:]), 3, population=5, iterations=2, seed=0)
 kernel_train(X, T, 2.0, 0.1)
@@ -131,12 +130,12 @@ prune(H, T, 0.5, iterations=20)
 EXAMPLES = {line.split("(")[0]: line for line in CALLS.strip().splitlines()}
 
 
-def result(name, functions):
+def result(name, functions, changes=""):
     """Run a function's example on fresh data, and return all that it gives as a list of numbers."""
     import numpy as np
 
     scope = {"np": np, **functions}
-    exec(DATA, scope)
+    exec(DATA + changes, scope)
 
     def flatten(value):
         if isinstance(value, dict):

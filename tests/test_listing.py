@@ -78,6 +78,15 @@ def test_an_export_gives_what_the_package_gives(name, exported_results):
     assert exported_results[name] == pytest.approx(expected, rel=1e-7, abs=1e-10)
 
 
+@pytest.mark.parametrize("name", examples["EXAMPLES"])
+def test_integer_arrays_give_what_the_same_floats_give(name):
+    whole = "X, W, b, H, T, beta = (np.rint(a).astype({}) for a in (3 * X, W, b, 3 * H, T, beta))"
+    expected, found = (
+        examples["result"](name, FUNCTIONS, whole.format(k)) for k in ("float", "int")
+    )
+    assert found == pytest.approx(expected, rel=1e-7, abs=1e-10, nan_ok=True)
+
+
 @pytest.mark.parametrize("module", ["pandas", "elmtutor"])
 def test_the_isolated_interpreter_lacks_other_packages(module):
     assert f"No module named '{module}'" in run_isolated({"f": f"import {module}"}).stderr

@@ -18,13 +18,14 @@ from threadpoolctl import threadpool_limits
 from elmtutor import ELMRegressor, stratified_split
 from elmtutor.core.autoencoder import encode, stack_autoencoders
 from elmtutor.core.direct import leave_one_out, ridge
-from elmtutor.core.evolved import particle_swarm, search_layer, self_adaptive_de
+from elmtutor.core.evolved import search_layer, self_adaptive_de
 from elmtutor.core.hidden import hidden_output, normal_layer
 from elmtutor.core.kernel import fourier_layer, kernel_predict, kernel_train
 from elmtutor.core.losses import one_hot
 from elmtutor.core.metrics import rmse
 from elmtutor.core.sizing import grow, prune
 from elmtutor.core.splitting import random_split
+from elmtutor.core.swarms import pso
 
 Matrix = np.ndarray
 Fitted = tuple[Callable[[Matrix], Matrix], int]  # a function that predicts, and its neurons
@@ -63,6 +64,11 @@ def pruned(X: Matrix, T: Matrix, size: int, seed: int) -> Fitted:
     W, b = fourier_layer(X.shape[1], size, 3 * X.shape[1], seed)
     kept, _ = prune(hidden_output(X, W, b, "sin"), T, 0.03)
     return finish(partial(hidden_output, W=W[:, kept], b=b[kept], activation="sin"), X, T)
+
+
+def particle_swarm(f: Callable, start: Matrix, iterations: int, seed: int) -> tuple:
+    """`pso` with no bounds, for an f that takes one point at a time."""
+    return pso(lambda points: np.array(list(map(f, points))), start, iterations, seed, np.inf)
 
 
 def searched(X: Matrix, T: Matrix, size: int, seed: int, search: Callable) -> Fitted:

@@ -1,4 +1,4 @@
-"""Searching for the hidden layer itself, by particle swarm or by differential evolution."""
+"""Searching for the hidden layer itself, by self-adaptive differential evolution."""
 
 from collections.abc import Callable
 
@@ -8,18 +8,6 @@ from elmtutor.core.arrays import Matrix, Seed, Vector
 from elmtutor.core.direct import ridge
 from elmtutor.core.hidden import hidden_output
 from elmtutor.core.metrics import rmse
-from elmtutor.core.swarms import pso
-
-
-def particle_swarm(
-    f: Callable[[Vector], float], start: Matrix, iterations: int, seed: Seed = None
-) -> tuple[Vector, Vector]:
-    """Minimise f with one particle for each row of `start`.
-
-    This is `pso` without bounds, for an f that takes one point at a time. Returns the best place,
-    and the best value after each iteration.
-    """
-    return pso(lambda points: np.array(list(map(f, points))), start, iterations, seed, np.inf)
 
 
 def self_adaptive_de(
@@ -28,13 +16,14 @@ def self_adaptive_de(
     """Minimise f by differential evolution, with one member for each row of `start`.
 
     Each member carries its own step size and crossover rate. One trial in ten draws new ones,
-    which survive only if the trial wins. Returns what `particle_swarm` returns.
+    which survive only if the trial wins. Returns the best member, and the best value after each
+    iteration.
     """
     size, n = start.shape
     if size < 4:
         raise ValueError(f"Differential evolution needs at least 4 members, not {size}.")
     rng = np.random.default_rng(seed)
-    x, values = start.astype(float), np.array([f(row) for row in start])
+    x, values = start.astype(float), np.array([f(row) for row in start], float)
     steps, rates = np.full(size, 0.5), np.full(size, 0.9)
     history = []
     for _ in range(iterations):
@@ -55,7 +44,7 @@ def search_layer(
     validation: tuple[Matrix, Matrix],
     n_hidden: int,
     *,
-    search: Callable[..., tuple[Vector, Vector]] = particle_swarm,
+    search: Callable[..., tuple[Vector, Vector]] = self_adaptive_de,
     population: int = 20,
     iterations: int = 30,
     alpha: float = 1e-3,

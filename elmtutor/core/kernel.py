@@ -16,6 +16,7 @@ def kernel_gaps(A: Matrix, B: Matrix, kernel: str) -> Matrix:
     """Return the distance, or the product, that a kernel takes of each row of A with each of B."""
     if kernel == "manhattan":
         return cdist(A, B, "cityblock")
+    A, B = (np.asarray(rows, np.result_type(rows, np.float32)) for rows in (A, B))  # no integers
     gaps = A @ B.T
     if kernel in ("gaussian", "laplace"):
         gaps *= -2

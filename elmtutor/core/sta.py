@@ -66,7 +66,7 @@ class Best:
         for k in range(self.x.shape[1]):
             column = Best(self._column_score(k), self.x[:, k])
             yield column
-            self.x, self.value = self.x.copy(), min(self.value, column.value)
+            self.x, self.value = self.x.astype(float), min(self.value, column.value)
             self.x[:, k] = column.x
 
     def _column_score(self, k: int) -> Callable[[Matrix], Vector]:

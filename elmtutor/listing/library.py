@@ -45,7 +45,7 @@ class Definition:
 
 
 @dataclass
-class Needs:
+class Requirements:
     """All that some definitions need in order to run, themselves included."""
 
     definitions: list[Definition] = field(default_factory=list)
@@ -79,9 +79,9 @@ class Library:
         modules = self.texts if module is None else [module]
         return next(filter(None, (self._definitions.get((m, name)) for m in modules)), None)
 
-    def needs(self, wanted: list[Definition]) -> Needs:
+    def needs(self, wanted: list[Definition]) -> Requirements:
         """Follow every name that the definitions read."""
-        needs = Needs(list(wanted))
+        needs = Requirements(list(wanted))
         for user in needs.definitions:  # the list grows as helpers are found
             code = ast.unparse(user.node)
             for name in sorted(set(_globals(symtable.symtable(code, user.module, "exec")))):
@@ -105,7 +105,7 @@ class Library:
         code = _join([each.text() for each in first.values()])
         return f"{_import_block(needs.imports)}\n\n\n{code}".lstrip("\n")
 
-    def _resolve(self, module: str, name: str, code: str, needs: Needs) -> None:
+    def _resolve(self, module: str, name: str, code: str, needs: Requirements) -> None:
         if definition := self.find(name, module):
             if definition not in needs.definitions:
                 needs.definitions.append(definition)

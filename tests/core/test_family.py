@@ -7,6 +7,7 @@ import scipy.optimize
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import MultiTaskLasso, Ridge
@@ -14,9 +15,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from elmtutor import ELMRegressor
 from elmtutor.core.autoencoder import autoencoder, encode, stack_autoencoders
-from elmtutor.core.evolved import particle_swarm, search_layer, self_adaptive_de
+from elmtutor.core.evolved import search_layer, self_adaptive_de
 from elmtutor.core.hidden import hidden_output
-from elmtutor.core.kernel import fourier_layer, kernel_predict, kernel_train
+from elmtutor.core.kernel import fourier_layer, kernel_gaps, kernel_predict, kernel_train
 from elmtutor.core.online import online_start, online_update
 from elmtutor.core.sizing import grow, prune
 
@@ -24,7 +25,6 @@ rng = np.random.default_rng(0)
 X = rng.normal(size=(120, 3))
 T = np.column_stack([np.sin(2 * X[:, 0]), X[:, 1] * X[:, 2]])
 H = hidden_output(X, *fourier_layer(3, 30, 2.0, seed=0), "sin")
-searches = pytest.mark.parametrize("search", [particle_swarm, self_adaptive_de])
 
 
 @settings(derandomize=True, deadline=None, max_examples=15)
@@ -80,20 +80,20 @@ def test_pruning_matches_the_multi_task_lasso(strength):
     assert_allclose(beta, expected[kept], atol=1e-5)
 
 
-@searches
-def test_searches_find_the_minimum_that_scipy_finds(search):
+def test_self_adaptive_de_finds_the_minimum_that_scipy_finds():
     def f(x):
         return np.sum((x - [3, -2, 0.5]) ** 2) + np.cos(x[0] - x[1])
 
-    best, history = search(f, np.random.default_rng(0).uniform(-5, 5, (20, 3)), 120, seed=0)
+    best, history = self_adaptive_de(
+        f, np.random.default_rng(0).uniform(-5, 5, (20, 3)), 120, seed=0
+    )
     assert_allclose(best, scipy.optimize.minimize(f, [3, -2, 0.5]).x, atol=1e-3)
     assert history[-1] == f(best)
     assert (np.diff(history) <= 0).all()
 
 
-@searches
-def test_the_searched_layer_has_the_validation_error_that_it_reports(search):
-    options = {"search": search, "population": 8, "iterations": 15, "seed": 0}
+def test_the_searched_layer_has_the_validation_error_that_it_reports():
+    options = {"population": 8, "iterations": 15, "seed": 0}
     W, b, history = search_layer((X[:80], T[:80]), (X[80:], T[80:]), 6, **options)
     found = 1 / (1 + np.exp(-(X @ W + b)))
     predicted = Ridge(1e-3, fit_intercept=False).fit(found[:80], T[:80]).predict(found[80:])
@@ -115,3 +115,14 @@ def test_each_stacked_layer_is_an_autoencoder_of_the_one_below():
         assert_allclose(below @ W, z / z.std())
         below = np.tanh(z / z.std())
     assert_allclose(encode(X, layers), below)
+
+
+@pytest.mark.parametrize("dtype", [int, np.uint8, bool])
+@pytest.mark.parametrize(
+    ("kernel", "metric"),
+    [("laplace", "euclidean"), ("gaussian", "sqeuclidean"), ("manhattan", "cityblock")],
+)
+def test_gaps_between_whole_numbers_are_their_distances(kernel, metric, dtype):
+    rows = np.random.default_rng(0).integers(0, 200 if dtype is not bool else 2, (9, 4))
+    found = kernel_gaps(rows.astype(dtype), rows[:4].astype(dtype), kernel)
+    assert_allclose(found, cdist(rows, rows[:4], metric), rtol=1e-6)
