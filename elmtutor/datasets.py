@@ -2,10 +2,10 @@
 
 import hashlib
 import os
-import tempfile
 import tomllib
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NotRequired, TypeAlias, TypedDict
 
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 import platformdirs
 
 from elmtutor import __version__
+from elmtutor.outputs import replacing
 
 __all__ = ["available", "credit", "example_path", "load", "names", "results"]
 
@@ -211,18 +212,17 @@ def _matches(file: Path, known_hash: str) -> bool:
 def _download(url: str, destination: Path, known_hash: str) -> None:
     import pooch  # slow to import, and in a notebook it warns about missing widgets
 
-    destination.parent.mkdir(parents=True, exist_ok=True)
+    name = destination.name
     headers = {"User-Agent": f"elmtutor/{__version__}"}  # some archives block a library's own
-    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
-        name = destination.name
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(destination) as partial, TemporaryDirectory() as scratch:
         pooch.create(scratch, "", registry={name: None}, urls={name: url}, retry_if_failed=2).fetch(
             name,
             processor=pooch.Unzip() if url.endswith(".zip") else None,
             downloader=pooch.HTTPDownloader(progressbar=True, timeout=30, headers=headers),
         )
         # The hash is that of the file itself, which UCI has moved about inside its archives.
-        for fetched in Path(scratch).rglob(name):
-            if _matches(fetched, known_hash):
-                fetched.replace(destination)
-                return
-    raise OSError("the download does not match the official file's hash")
+        genuine = [file for file in Path(scratch).rglob(name) if _matches(file, known_hash)]
+        if not genuine:
+            raise OSError("the download does not match the official file's hash")
+        partial.write_bytes(genuine[0].read_bytes())

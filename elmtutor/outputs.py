@@ -12,7 +12,24 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from elmtutor.notes import some
+from elmtutor.notes import refusal, some
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a path that cannot be written, even once its folders have been made."""
+    if path.exists() and not path.is_file():
+        raise IsADirectoryError(f"{path} is a folder, not a file.")
+    if path.exists() and not path.stat().st_mode & stat.S_IWUSR:  # a rename would not notice
+        raise PermissionError(f"{path} is read-only.")
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file, not a folder.")
+    probe = _spare(folder / path.name)
+    try:
+        probe.touch()
+    except OSError as error:
+        raise PermissionError(f"No file can be written in {folder} ({error.strerror}).") from error
+    probe.unlink()
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None] = ()) -> None:
@@ -21,17 +38,10 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None] = ()) -
     for path in outputs:
         if path.exists() and any(map(path.samefile, sources)):
             raise ValueError(f"{path} is an input and would be overwritten. Choose another --out.")
-        if path.exists() and not path.is_file():
-            raise ValueError(f"{path} is not a file. Give --out the name of a file.")
-        folder = next(parent for parent in path.parents if parent.exists())
-        if not folder.is_dir():
-            raise ValueError(f"{folder} is a file, not a folder. Choose another --out.")
-        check_writable(path)
         try:
-            tempfile.TemporaryFile(dir=folder).close()
+            check_writable(path)
         except OSError as error:
-            fault = f"No file can be written in {folder} ({error.strerror})."
-            raise ValueError(f"{fault} Choose another --out.") from error
+            raise refusal(error, " Choose another --out.") from error
 
 
 @contextmanager
@@ -69,22 +79,14 @@ def _set_aside(paths: list[Path]) -> str:
     return f"Kept the earlier {some(kept, 3)}."
 
 
-def check_writable(path: Path) -> None:
-    """Refuse a read-only file, which a rename would replace without a word."""
-    if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
-        raise PermissionError(f"{path} is read-only. Choose another name.")
-
-
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path to write, which takes the place of `path` if nothing goes wrong."""
     path = Path(path).resolve()  # write through a link instead of replacing the link
-    if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"The folder {path.parent} does not exist. Create it first.")
     check_writable(path)
-    partial = path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
+    partial = _spare(path)
     try:
         yield partial
         with partial.open("rb+") as written:
@@ -98,3 +100,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _spare(path: Path) -> Path:
+    """Name an unused file beside this one. On Windows, tempfile keeps trying a denied folder."""
+    return path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")

@@ -165,10 +165,10 @@ def test_runs_into_one_folder_lose_nothing(tmp_path):
 
 @pytest.mark.parametrize("command", ["train", "sweep", "compare"])
 def test_a_folder_that_takes_no_file_is_refused_before_reading(elmtutor, monkeypatch, command):
-    def denied(**_):
+    def denied(*_):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr("tempfile.TemporaryFile", denied)  # the tests may run as root
+    monkeypatch.setattr("pathlib.Path.touch", denied)  # the tests may run as root
     result = elmtutor(command)
     assert "No file can be written" in result.err and "Reading" not in result.out
 
