@@ -9,7 +9,7 @@ BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going
 # Without cached bytecode, every notebook would compile the libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book test lint pdf lab test-browser test-install test-binder clean
+.PHONY: book test lint pdf lab test-browser test-install lock clean
 
 book: $(READY)
 	$(BUILD) --all
@@ -41,14 +41,16 @@ test-browser: $(READY)
 test-install: $(READY)
 	$(BIN)/python -m tools.check_install
 
-test-binder: $(READY)
-	$(BIN)/python -m tools.check_binder
+# This needs uv. It keeps the versions that still fit, unless you add UPGRADE=--upgrade.
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make lock" -o constraints.txt $(UPGRADE)
 
 clean:
 	rm -rf _build dist
 
 # A .venv that uv made has no pip, hence ensurepip.
-$(READY): pyproject.toml requirements.txt
+$(READY): pyproject.toml requirements.txt constraints.txt
 	@if uv --version >/dev/null 2>&1; then \
 		{ test -x $(BIN)/python || uv venv --python '>=3.11' $(VENV); } && \
 		uv pip install --python $(BIN)/python -r requirements.txt -e '.[test]'; \

@@ -65,4 +65,5 @@ parts:
       - file: book/reference/matlab
       - file: book/reference/glossary
       - file: book/reference/bibliography
+      - file: book/reference/changelog
       - file: book/reference/contributing

@@ -1,5 +1,6 @@
 """A Sphinx extension for running the book: the download, the links to it, and Colab's button."""
 
+import tomllib
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -18,7 +19,7 @@ START_PAGE = "book/00-start-here.ipynb"
 _BESIDE_THE_PAGES = (
     START_PAGE,
     "LICENSE",
-    "pyproject.toml",
+    "constraints.txt",
     "elmtutor/**/*.*",
     "book/experiments/*.py",
     "book/experiments/results/*.csv",
@@ -38,6 +39,7 @@ python -m jupyterlab {START_PAGE}
 
 If that fails, see "Running the code" in `book/intro.md`.
 """
+_FROM_GIT = '%pip install "elmtutor[notebooks] @ git+{}"'
 # JupyterLab hides these comments, and so shows no link that works only on the site.
 _DOWNLOAD_MARKER = "% tools/bundle.py links to the download here."
 _ONLINE_MARKER = "% tools/bundle.py offers Binder and Colab here, if the book has an address."
@@ -49,14 +51,21 @@ def write_download(target: Path) -> None:
     pages = [toc["root"], *(page["file"] for part in toc["parts"] for page in part["chapters"])]
     patterns = [f"{page}.{kind}" for page in pages for kind in ("ipynb", "md")]
     files = {path for each in [*patterns, *_BESIDE_THE_PAGES] for path in CHECKOUT.glob(each)}
-    required = (CHECKOUT / "requirements.txt").read_text(encoding="utf-8").splitlines()
-    for_readers = [".[dask]", *(line for line in required if line.startswith("jupyterlab"))]
     with ZipFile(target, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.writestr("elmtutor-book/README.md", _README)
-        archive.writestr("elmtutor-book/requirements.txt", "\n".join([*for_readers, ""]))
+        archive.writestr("elmtutor-book/requirements.txt", "-c constraints.txt\n.[jupyter]\n")
+        archive.writestr("elmtutor-book/pyproject.toml", _project_for_readers())
         for path in sorted(files):
             if path.suffix != ".pyc":
                 archive.write(path, "elmtutor-book" / path.relative_to(CHECKOUT))
+
+
+def _project_for_readers() -> str:
+    """Return pyproject.toml, with all that the notebooks import among its requirements."""
+    text = (CHECKOUT / "pyproject.toml").read_text(encoding="utf-8")
+    needed = tomllib.loads(text)["project"]["optional-dependencies"]["notebooks"]
+    added = "".join(f'    "{requirement}",\n' for requirement in needed)
+    return text.replace("\ndependencies = [\n", f"\ndependencies = [\n{added}")
 
 
 def _link(page: str, words: str) -> str:
@@ -72,7 +81,7 @@ def run_note(page: str, repository: str) -> str:
     if repository:
         note += (
             " Or use the rocket button above, for Binder or Colab. On Colab, first run "
-            f"`%pip install git+{repository}` in a new cell."
+            f"`{_FROM_GIT.format(repository)}` in a new cell."
         )
     return f":::{{div}} d-print-none\n{note}\n:::"
 
@@ -85,7 +94,7 @@ def online_note(repository: str) -> str:
         f"/main?urlpath=lab/tree/{START_PAGE}), a free service that runs notebooks in your "
         "browser. Binder forgets your changes when you leave, so download what you want to keep. "
         "The rocket button at the top of a chapter opens that chapter on Binder or on Colab. On "
-        f"Colab, first run `%pip install git+{repository}` in a new cell."
+        f"Colab, first run `{_FROM_GIT.format(repository)}` in a new cell."
     )
 
 

@@ -16,12 +16,14 @@ def installer(python: Path | str) -> list[str]:
     return [str(python), "-m", "pip", "install", "--quiet"]
 
 
-def create(folder: Path, *requirements: str) -> Path:
+def create(
+    folder: Path, *requirements: str, base: str = sys.executable, cwd: Path = CHECKOUT
+) -> Path:
     """Make an environment that holds only these requirements, and return its folder of programs."""
-    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run([base, "-m", "venv", folder], check=True)
     programs = folder / ("Scripts" if os.name == "nt" else "bin")
     python = programs / ("python.exe" if os.name == "nt" else "python")
-    subprocess.run([*installer(python), *requirements], cwd=CHECKOUT, check=True)
+    subprocess.run([*installer(python), *requirements], cwd=cwd, check=True)
     return programs
 
 

@@ -65,4 +65,4 @@ def test_with_an_address_the_site_offers_binder_and_colab(tmp_path):
         html = (tmp_path / f"_build/html/book/{name}.html").read_text(encoding="utf-8")
         page = BeautifulSoup(html, "html.parser")
         assert page.find("a", href=address)
-        assert "%pip install git+https://github.com/owner/name" in page.text
+        assert '%pip install "elmtutor[notebooks] @ git+https://github.com/owner/name"' in page.text

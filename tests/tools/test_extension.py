@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import pytest
@@ -10,6 +11,8 @@ ADDRESS = "https://github.com/owner/my.book"
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     monkeypatch.delenv("ELMTUTOR_REPO_URL", raising=False)
     subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
     return tmp_path
