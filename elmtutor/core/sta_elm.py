@@ -62,7 +62,6 @@ def sta_elm(
     rotations: int = 30,
     axesions: int = 30,
     translations: int = 10,
-    elementwise: bool = False,
     callback: Callable[[int, Matrix], object] | None = None,
     seed: Seed = None,
 ) -> tuple[Matrix, Vector]:
@@ -72,15 +71,12 @@ def sta_elm(
 
     - "columns": the three steps run on each column in turn. This reading is the most accurate.
     - "rows": they run once, on all of β. Expansion and axesion stretch whole rows.
-    - "entries": like "rows", but they stretch single entries. `elementwise=True` means this too.
+    - "entries": like "rows", but they stretch single entries.
 
     The counts are the paper's. `callback(iteration, β)` runs after iterations 1, 2, …
     """
     if moves not in ("columns", "rows", "entries"):
         raise ValueError(f"moves must be 'columns', 'rows' or 'entries', not {moves!r}.")
-    if elementwise and moves == "rows":
-        raise ValueError("elementwise=True means moves='entries'. Give only one of the two.")
-    moves = "entries" if elementwise else moves
     rng = np.random.default_rng(seed)
     radius = sigma = 1.0
     history = []

@@ -39,7 +39,7 @@ def test_the_schedule_is_that_of_algorithm_1():
 
 @pytest.mark.parametrize(
     ("reading", "entries"),
-    [({"moves": "rows"}, 4), ({"moves": "entries"}, 1), ({"elementwise": True}, 1)],
+    [({"moves": "rows"}, 4), ({"moves": "entries"}, 1)],
 )
 def test_axesion_moves_a_row_or_an_entry(reading, entries):
     best = Recorder(random_start(3, 4, seed=0))
