@@ -3,25 +3,32 @@
 from collections.abc import Iterable
 from itertools import product
 from numbers import Integral
+from operator import add
 
 import numpy as np
 import pandas as pd
+import scipy.linalg
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.metrics import balanced_accuracy_score
 from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
-from tqdm import tqdm
 
-from elmtutor.core.metrics import accuracy, rmse
+from elmtutor.core.arrays import Matrix, Vector
+from elmtutor.core.direct import ridge_path
+from elmtutor.core.nested import nested_pinv, nested_ridge
 from elmtutor.models.base import pose
 from elmtutor.models.checks import as_rows, training_rows
-from elmtutor.models.elm import ELMClassifier, ELMRegressor
+from elmtutor.models.elm import ELMClassifier, ELMRegressor, random_layer
 from elmtutor.models.folds import Split
-from elmtutor.models.layers import BLIND_WEIGHTS
+from elmtutor.models.layers import BLIND_WEIGHTS, RandomLayer
+from elmtutor.models.rows import Rows
+from elmtutor.models.rows import progress as with_bar
 from elmtutor.models.settings import check_settings
-from elmtutor.models.solvers import check_solver
-from elmtutor.models.solvers.nested import nested_scores
+from elmtutor.models.solvers import SOLVERS, check_solver
+from elmtutor.models.solvers.problem import Problem, Task
+from elmtutor.models.solvers.ridge import ridge
+from elmtutor.models.solvers.sums import Sums, cholesky, compressed, sums_of
+from elmtutor.models.targets import Classes
 from elmtutor.notes import Option, refusal
 
 __all__ = ["summarise", "sweep"]
@@ -30,6 +37,9 @@ _SETTINGS = ["n_hidden", "activation", "alpha"]
 _SCORES = ("rmse", "balanced_accuracy", "accuracy")
 _CLOSED_FORM = ("pinv", "ridge")
 _UNPENALISED = ("pinv", "sta")
+_BATCH = 10  # networks scored by one matrix product
+
+Betas = dict[tuple[int, float | str], Matrix]  # by neurons, and by penalty or "loo"
 
 
 def sweep(
@@ -127,7 +137,7 @@ def sweep(
         delayed(_run)(estimator, X, y, apart, validation_ratio, *run) for run in runs
     )
     scores = {}
-    for part in tqdm(finished, "sweep", len(runs), leave=False, delay=1, disable=not progress):
+    for part in with_bar(finished, len(runs), progress, "sweep"):
         scores.update(part)
 
     score = "accuracy" if is_classifier(elm) else "rmse"
@@ -191,8 +201,8 @@ def _grid(
     sizes, activations, alphas = choices
     if elm.solver in _UNPENALISED:
         if alpha is not None and alphas != [0]:
-            chosen, ridge = Option("solver", elm.solver), Option("solver", "ridge")
-            raise refusal(chosen, " has no penalty to sweep. Use ", ridge, ".")
+            chosen, other = Option("solver", elm.solver), Option("solver", "ridge")
+            raise refusal(chosen, " has no penalty to sweep. Use ", other, ".")
         alphas = [0]
     return [int(n) for n in sizes], activations, [a if a == "loo" else float(a) for a in alphas]
 
@@ -228,19 +238,99 @@ def _run(
             training = front.fit_transform(*training), training[1]
             validation = front.transform(validation[0]), validation[1]
     elm.set_params(n_hidden=max(sizes), activation=activation)
-    inside = apart.take(parts[0])
-    options = inside.options(elm, len(parts[0]))
-
-    scores: dict[tuple, tuple[float, ...]] = {}
     if elm.solver in _CLOSED_FORM:
-        problem = pose(elm.set_params(dtype="float64"), *training, groups=inside.groups)
-        unseen = training_rows(elm, *validation, reset=False)
-        scores.update(nested_scores(problem, unseen, sizes, alphas))
+        elm.set_params(dtype="float64")
+    options = apart.take(parts[0]).options(elm, len(parts[0]))
+    task = pose(elm, training_rows(elm, *training), options.get("groups"))
+    layer, unseen = random_layer(elm, task), training_rows(elm, *validation, reset=False)
+    if elm.solver in _CLOSED_FORM:
+        betas = _nested(task, layer, sizes, alphas)
     else:
-        elm.set_params(alpha=alphas[0]).fit(*training, **options)
-        score = accuracy if is_classifier(elm) else rmse
-        if getattr(elm, "class_weight", None) is not None:
-            score = balanced_accuracy_score
-        pairs = ((true, elm.predict(inputs)) for inputs, true in (training, validation))
-        scores[sizes[0], alphas[0]] = tuple(score(*pair) for pair in pairs)
-    return {(n, activation, alpha, seed): pair for (n, alpha), pair in scores.items()}
+        found = SOLVERS[elm.solver](task.with_layer(layer, alphas[0]), **elm.solver_options or {})
+        betas = {(sizes[0], alphas[0]): found.output_weights}
+
+    if isinstance(task.targets, Classes):  # a class that training lacked gets the code −1
+        unseen = Rows(unseen.X, pd.Index(task.targets.classes).get_indexer(unseen.y))
+    settings = sorted(betas, key=lambda setting: setting[0])
+    ordered = [betas[setting] for setting in settings]
+    batches = [_side_by_side(ordered[i : i + _BATCH]) for i in range(0, len(ordered), _BATCH)]
+    scores = (_score(task.on(rows).with_layer(layer), batches) for rows in (task.rows, unseen))
+    pairs = zip(settings, *scores, strict=True)
+    return {(n, activation, alpha, seed): tuple(pair) for (n, alpha), *pair in pairs}
+
+
+def _nested(task: Task, layer: RandomLayer, sizes: list[int], alphas: list) -> Betas:
+    """Fit the first n neurons of a layer for each size and penalty, sharing the work."""
+    betas: Betas = {}
+    if fixed := [alpha for alpha in alphas if alpha != "loo"]:
+        links = layer.size - len(layer.biases)
+        solved = _with_fixed_penalties(task.with_layer(layer), [n + links for n in sizes], fixed)
+        betas = {(n - links, alpha): beta for (n, alpha), beta in solved.items()}
+    if "loo" in alphas:
+        betas |= {(n, "loo"): ridge(task.with_layer(layer.first(n))).output_weights for n in sizes}
+    return betas
+
+
+def _with_fixed_penalties(problem: Problem, sizes: list[int], alphas: list[float]) -> Betas:
+    R, Z, included = _triangle(problem, min(alphas))
+    betas: Betas = {}
+    if included in alphas:
+        found = nested_pinv(R, Z, sizes, len(problem.rows))
+        betas = {(n, included): beta for n, beta in zip(sizes, found, strict=True)}
+    larger = [alpha for alpha in alphas if alpha > included]
+    # One SVD serves every penalty and one QR serves every size. A wide R makes the SVD cheap.
+    if larger and (len(larger) > len(sizes) or R.shape[1] > 2 * len(R)):
+        for n in sizes:
+            path = ridge_path(R[:n, :n], Z[:n], np.array(larger) - included)
+            betas |= {(n, alpha): beta for alpha, beta in zip(larger, path, strict=True)}
+    else:
+        for alpha in larger:
+            found = nested_ridge(R, Z, sizes, alpha - included)
+            betas |= {(n, alpha): beta for n, beta in zip(sizes, found, strict=True)}
+    return betas
+
+
+def _triangle(problem: Problem, alpha: float) -> tuple[Matrix, Matrix, float]:
+    """Return `compress(H, T)`, and the penalty that is already part of it: `alpha` or 0.
+
+    The Cholesky factor of HᵀH + αI is the R of H with its penalty rows. It costs a third of a QR,
+    but is safe only if α covers the rounding error in HᵀH.
+    """
+    if alpha > 0 and problem.layer.size <= len(problem.rows):
+        gram, moment, noise = problem.reduce(lambda block: sums_of(block.system()), Sums.plus)
+        if alpha >= noise and (L := cholesky(gram, alpha)) is not None:
+            return L.T, scipy.linalg.solve_triangular(L, moment, lower=True), alpha
+    return *compressed(problem), 0.0
+
+
+def _side_by_side(betas: list[Matrix]) -> np.ndarray:
+    """Stack βs of rising size as (neurons, networks, outputs), with 0 for the neurons one lacks."""
+    stacked = np.zeros((len(betas[-1]), len(betas), betas[0].shape[1]))
+    for network, beta in enumerate(betas):
+        stacked[: len(beta), network] = beta
+    return stacked
+
+
+def _score(problem: Problem, batches: list[np.ndarray]) -> Vector:
+    """Return the accuracy or the RMSE of every network, computing H only once."""
+    rows = problem.rows
+    if problem.class_weight is not None:  # balanced accuracy: every class has the same weight
+        _, kind, counts = np.unique(rows.y, return_inverse=True, return_counts=True)
+        rows = Rows(rows.X, rows.y, 1 / counts[kind])
+
+    def total(scores: np.ndarray, block: Rows) -> Vector:
+        if problem.classify:
+            return block.weight @ (scores.argmax(axis=2) == block.y[:, None])
+        predicted = problem.targets.decode(scores.reshape(-1, scores.shape[2]))
+        errors = predicted.reshape(scores.shape) - block.y.reshape(len(block), 1, -1)
+        return np.sum(np.mean(errors**2, axis=2), axis=0)
+
+    def totals(block: Rows) -> Vector:
+        H, outputs = problem.layer.transform(block.X), problem.targets.size
+        products = (H[:, : len(b)] @ b.reshape(len(b), -1) for b in batches)
+        return np.concatenate([total(p.reshape(len(H), -1, outputs), block) for p in products])
+
+    mean = rows.reduce(totals, add) / rows.weight.sum()
+    if not np.isfinite(mean).all():
+        raise ValueError("Some values are so large that the scores overflow. Check their units.")
+    return mean.clip(max=1) if problem.classify else np.sqrt(mean)  # weights round past 1

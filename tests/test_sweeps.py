@@ -126,6 +126,12 @@ def test_weighted_classes_are_ranked_by_balanced_accuracy(solver, class_weight):
     assert summarise(table)[columns[1]].is_monotonic_decreasing
 
 
+@pytest.mark.parametrize("solver", ["ridge", "lbfgs"])
+def test_a_class_that_only_validates_counts_as_wrong(solver):
+    table = sweep(ELMClassifier(solver=solver), *WINE, split="time", repeats=1, seed=0)
+    assert 0 < table.validation_accuracy[0] < 0.2  # 48 of the last 53 rows are of the third class
+
+
 def test_a_pipeline_never_sees_the_validation_rows():
     rng = np.random.default_rng(0)
     noise, labels = pd.DataFrame(rng.normal(size=(100, 60))), np.arange(100) % 2

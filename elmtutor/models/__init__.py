@@ -1,4 +1,8 @@
-"""scikit-learn estimators: they validate, scale and call `elmtutor.core`."""
+"""scikit-learn estimators: they validate, scale and call `elmtutor.core`.
+
+An ELM is a layer (`layers`), targets (`targets`) and a solver (`solvers`), which `base` joins. Each
+family has a file of its own, and `bls` is the shortest to copy.
+"""
 
 from importlib import import_module
 from typing import Any

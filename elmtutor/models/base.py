@@ -1,56 +1,92 @@
 """The one fit and the one predict: rows → hidden layer → H, y → targets → T, and a solver for β.
 
-An estimator names its kind of layer, and says how to make one. Each field of the layer, of the
-targets and of the solution becomes a fitted attribute: `biases` is kept as `biases_`.
+An ELM names its kind of layer, and says how to learn one together with β. Each field of the layer,
+of the targets and of the solution becomes a fitted attribute: `biases` is kept as `biases_`.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import fields
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, replace
 from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    MultiOutputMixin,
+    RegressorMixin,
+    is_classifier,
+)
 from sklearn.utils.validation import check_is_fitted
 
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.losses import softmax
-from elmtutor.models import checks
-from elmtutor.models.dask import is_dask, map_rows
+from elmtutor.models import checks, family_class
 from elmtutor.models.folds import folds_from
 from elmtutor.models.layers import Layer
-from elmtutor.models.rows import Rows, map_blocks
-from elmtutor.models.settings import RandomState, check_settings, generator
-from elmtutor.models.solvers.problem import Problem, Solution
-from elmtutor.models.solvers.ridge import ridge
+from elmtutor.models.rows import Rows, blocks_of, is_dask, map_rows, map_threads
+from elmtutor.models.settings import RULES, check_settings, generator
+from elmtutor.models.solvers.problem import Solution, Task
 from elmtutor.models.targets import Classes, Quantities, Targets
 
 Part = TypeVar("Part", bound=Layer | Targets | Solution)
 
 
-class Network(BaseEstimator):
+class Model(BaseEstimator):
+    """Anything that gives each row a score for each column of T."""
+
+    _targets_kind: ClassVar[type[Targets]]
+
+    @classmethod
+    def __elmtutor_fields__(cls) -> list[str]:
+        """Return the fitted attributes that a model file saves."""
+        return [*checks.INPUT_FIELDS, *(f"{f.name}_" for f in fields(cls._targets_kind))]
+
+    def _scores(self, inputs: np.ndarray) -> Matrix:
+        raise NotImplementedError
+
+    def _new_inputs(self, X: ArrayLike) -> np.ndarray:
+        return checks.new_inputs(self, X)
+
+    def _answer(self, X: ArrayLike, convert: Callable[[Matrix], np.ndarray]) -> np.ndarray:
+        """Return convert(scores): at once for data in memory, lazily for a Dask array."""
+        if is_dask(X):
+            return map_rows(lambda chunk: self._answer(chunk, convert), X)
+        return convert(self._scores(self._new_inputs(X)))
+
+    def _keep(self, kind: type[Part], part: Part) -> None:
+        self.__dict__.update({f"{f.name}_": getattr(part, f.name) for f in fields(kind)})
+
+    def _part(self, kind: type[Part]) -> Part:
+        check_is_fitted(self)
+        return kind(**{f.name: getattr(self, f"{f.name}_") for f in fields(kind)})
+
+
+class Network(Model):
     """A hidden layer that is never trained, and output weights that are."""
 
     _layer_kind: ClassVar[type[Layer]]
-    _targets_kind: ClassVar[type[Targets]]
-    alpha: float | str
-    random_state: RandomState
-    output_weights_: Matrix
 
     def hidden_output(self, X: ArrayLike) -> Matrix:
         """Return H, (samples, neurons), for new rows. X is scaled as in training."""
-        inputs = self._new_inputs(X)
-        return self._part(self._layer_kind).transform(inputs)
+        return self._part(self._layer_kind).transform(self._new_inputs(X))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "output_weights_")
 
     @classmethod
     def __elmtutor_fields__(cls) -> list[str]:
-        """Return the fitted attributes that a model file saves."""
-        kinds = cls._layer_kind, cls._targets_kind, Solution
-        return [*checks.INPUT_FIELDS, *(f"{f.name}_" for kind in kinds for f in fields(kind))]
+        own = fields(cls._layer_kind) + fields(Solution)
+        return [*super().__elmtutor_fields__(), *(f"{f.name}_" for f in own)]
 
+    def _learn(self, task: Task) -> tuple[Layer, Solution]:
+        """Make the hidden layer and find β: the one step that each kind of ELM supplies."""
+        raise NotImplementedError
+
+    def _training_rows(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
+        return checks.training_rows(self, X, y, sample_weight)
+
+    @checks.all_or_nothing
     def _fit(
         self,
         X: ArrayLike,
@@ -59,17 +95,14 @@ class Network(BaseEstimator):
         classes: Iterable | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        problem = pose(self, X, y, sample_weight, classes, groups)
-        self._keep(*self._learn(problem))
-        if not hasattr(self, "partial_fit"):
-            forget_rows(self)
-        return self
+        task = pose(self, self._training_rows(X, y, sample_weight), groups, classes)
+        self._adopt(task.targets, *self._learn(task))
+        return self if hasattr(self, "partial_fit") else forget_rows(self)
 
-    def _answer(self, X: ArrayLike, convert: Callable[[Matrix], np.ndarray]) -> np.ndarray:
-        """Return convert(Hβ): at once for data in memory, lazily for a Dask array."""
-        if is_dask(X):
-            return map_rows(lambda chunk: self._answer(chunk, convert), X)
-        return convert(self._scores(self._new_inputs(X)))
+    def _adopt(self, targets: Targets, layer: Layer, solution: Solution) -> None:
+        self._keep(self._targets_kind, targets.calibrated(solution.held_out))
+        self._keep(self._layer_kind, layer)
+        self._keep(Solution, solution)
 
     def _scores(self, inputs: np.ndarray) -> Matrix:
         layer = self._part(self._layer_kind)
@@ -78,82 +111,54 @@ class Network(BaseEstimator):
             H = layer.transform(inputs[block])
             return H @ self.output_weights_.astype(H.dtype, copy=False)
 
-        scores = np.concatenate(list(map_blocks(of_block, len(inputs))), dtype=float)
+        scores = np.concatenate(list(map_threads(of_block, blocks_of(len(inputs)))), dtype=float)
         if not np.isfinite(scores).all():
             raise ValueError("Some inputs are so large that the scores overflow. Check the units.")
         return scores
 
-    def _keep(self, problem: Problem, solution: Solution) -> None:
-        targets = problem.targets.calibrated(solution.held_out)
-        parts = {self._layer_kind: problem.layer, self._targets_kind: targets, Solution: solution}
-        for kind, part in parts.items():
-            self.__dict__.update({f"{f.name}_": getattr(part, f.name) for f in fields(kind)})
-
-    def _part(self, kind: type[Part]) -> Part:
-        check_is_fitted(self)
-        return kind(**{f.name: getattr(self, f"{f.name}_") for f in fields(kind)})
-
-    # The steps that an estimator may replace. Only the first has no default.
-
-    def _new_layer(self, rows: Rows, targets: Targets, rng: np.random.Generator) -> Layer:
-        raise NotImplementedError
-
-    def _new_targets(self, rows: Rows, classes: Iterable | None) -> Targets:
-        if self._targets_kind is Classes:
-            return Classes.of(rows, classes)
-        return Quantities.of(rows, standardise=getattr(self, "scaling", "standard") is not None)
-
-    def _check_settings(self) -> None:
-        check_settings(self.get_params(deep=False))
-
-    def _training_rows(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
-        return checks.training_rows(self, X, y, sample_weight)
-
-    def _new_inputs(self, X: ArrayLike) -> np.ndarray:
-        return checks.new_inputs(self, X)
-
-    def _class_weight(self, rows: Rows, targets: Targets) -> Vector | None:
-        return targets.weights(getattr(self, "class_weight", None), rows)
-
-    def _learn(self, problem: Problem) -> tuple[Problem, Solution]:
-        """An estimator that tunes its layer returns the problem with the better one."""
-        return problem, self._solve(problem)
-
-    def _solve(self, problem: Problem) -> Solution:
-        return ridge(problem)
-
 
 def pose(
-    model: Network,
-    X: ArrayLike,
-    y: ArrayLike,
-    sample_weight: ArrayLike | None = None,
-    classes: Iterable | None = None,
+    model: BaseEstimator,
+    rows: Rows,
     groups: ArrayLike | None = None,
-) -> Problem:
-    """Do all of a fit that comes before the output weights."""
-    model._check_settings()
-    rng = generator(model.random_state)
-    model.__dict__.pop("output_weights_", None)  # a failed fit must not leave half a model usable
-    rows = model._training_rows(X, y, sample_weight)
-    targets = model._new_targets(rows, classes)
-    rows = targets.coded(rows)
-    folds = folds_from(getattr(model, "cv", None), rows.y, groups, isinstance(targets, Classes))
-    layer, class_weight = model._new_layer(rows, targets, rng), model._class_weight(rows, targets)
-    return Problem(rows, layer, targets, model.alpha, rng, class_weight, folds)
+    classes: Iterable | None = None,
+) -> Task:
+    """Check a model's settings, and do all of its fit that comes before a hidden layer.
+
+    A class whose settings need rules of their own has those in `_rules`.
+    """
+    settings = model.get_params(deep=False)
+    check_settings(settings, RULES | getattr(model, "_rules", {}))
+    rng, classify = generator(model.random_state), is_classifier(model)
+    standardise = settings.get("scaling", "standard") is not None
+    targets = Classes.of(rows, classes) if classify else Quantities.of(rows, standardise)
+    rows = replace(targets.coded(rows), verbose=settings.get("verbose", False))
+    folds = folds_from(settings.get("cv"), rows.y, groups, classify)
+    return Task(rows, targets, rng, class_weights(model, targets, rows), folds)
 
 
-def scores_of(model: Network, inputs: np.ndarray) -> Matrix:
-    """Return Hβ for inputs that have been checked."""
-    return model._scores(inputs)
+def class_weights(model: BaseEstimator, targets: Targets, rows: Rows) -> Vector | None:
+    """Return the weight of each class, if the model has a `class_weight`."""
+    given = getattr(model, "class_weight", None)
+    return (
+        None if given is None or isinstance(targets, Quantities) else targets.weights(given, rows)
+    )
 
 
-def forget_rows(model: Network) -> None:
+def new_member(owner: BaseEstimator, family: str, settings: Mapping, task: Task) -> Network:
+    """Return an unfitted ELM of one of FAMILIES, with its owner's task and class weights."""
+    weighting = {"class_weight": owner.class_weight} if task.classify else {}
+    seed = int(task.rng.integers(2**31 - 1))
+    return family_class(family, task.classify)(**settings, **weighting, random_state=seed)
+
+
+def forget_rows(model: BaseEstimator) -> BaseEstimator:
     """Free the neurons × neurons sums, and the scores, that only `partial_fit` needs."""
     model.memory_ = model.held_out_ = None
+    return model
 
 
-class Classifier(ClassifierMixin, Network):
+class Classifier(ClassifierMixin, Model):
     """Scores with one column per class, turned into labels or probabilities."""
 
     _targets_kind = Classes
@@ -176,7 +181,7 @@ class Classifier(ClassifierMixin, Network):
         return self._answer(X, lambda scores: softmax(self.sharpness_ * scores))
 
 
-class Regressor(MultiOutputMixin, RegressorMixin, Network):
+class Regressor(MultiOutputMixin, RegressorMixin, Model):
     """Scores for standardised targets, turned back into the targets' own units."""
 
     _targets_kind = Quantities

@@ -1,30 +1,25 @@
 """A few ELMs and kernel ELMs, averaged with the weights that suit rows they have not seen."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
-from dataclasses import fields
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
-from tqdm import tqdm
 
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.blending import greedy_weights
-from elmtutor.models.base import Classifier, Network, Regressor, forget_rows, pose, scores_of
-from elmtutor.models.checks import INPUT_FIELDS
-from elmtutor.models.elm import ELMClassifier, ELMRegressor
+from elmtutor.models.base import Classifier, Model, Regressor, forget_rows, new_member, pose
+from elmtutor.models.checks import all_or_nothing, training_rows
 from elmtutor.models.folds import Splitter
-from elmtutor.models.kernel import KernelELMClassifier, KernelELMRegressor
-from elmtutor.models.kernel_search import Folds, Shape
-from elmtutor.models.layers import Layer
-from elmtutor.models.rows import Rows, map_threads, one_blas_thread
-from elmtutor.models.search import Candidate, validation_scores
+from elmtutor.models.kernel import Shape, Trials
+from elmtutor.models.rows import map_threads, one_blas_thread, progress
 from elmtutor.models.settings import RandomState
-from elmtutor.models.targets import Classes, HeldOut, Quantities, Targets
+from elmtutor.models.solvers.problem import Task
+from elmtutor.models.targets import HeldOut
+from elmtutor.models.tuned import Candidate, trial_scores
 
 KERNELS = {
     "Gaussian kernel, weighted features": Shape("standard", "gaussian", "diagonal", 1),
@@ -50,46 +45,40 @@ _LANDMARKS = 3200
 
 
 class _Member(NamedTuple):
-    name: str
+    family: str
     settings: dict[str, object]
-    scores: Matrix  # of the validation rows
+    held_out: HeldOut
 
 
-class _Blend(Network):
-    """Its hidden layers are those of its members."""
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Blend(Model):
+    cv: Splitter = None
+    verbose: bool = False
+    random_state: RandomState = None
 
-    alpha = "loo"
-
-    def __init__(
-        self, *, cv: Splitter = None, verbose: bool = False, random_state: RandomState = None
-    ) -> None:
-        self.cv = cv
-        self.verbose = verbose
-        self.random_state = random_state
-
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Weigh the candidates on folds that keep `groups` whole, then fit the chosen ones."""
-        self.__dict__.pop("estimators_", None)  # a failed fit must leave no model
-        problem = pose(self, X, y, groups=groups)
-        rng, folds = np.random.default_rng(problem.seed), Folds(problem, _TRIAL_ROWS)
-        tried = _candidates(folds, len(problem.rows), rng)
-        members = list(self._progress(tried, "Trying", len(KERNELS) + len(ELMS)))
-        weights = _weights(members, folds, least=0.1 if len(problem.rows) < 3000 else 0.2)
-        scores = np.tensordot(weights, np.nan_to_num([m.scores for m in members]), axes=1)
-        targets = problem.targets.calibrated(HeldOut(scores, folds.T, folds.weight))
-        self.__dict__.update({f"{f.name}_": getattr(targets, f.name) for f in fields(targets)})
-        errors = [folds.error(member.scores) for member in members]
-        table = pd.DataFrame(
-            {"model": [m.name for m in members], "error": errors, "weight": weights}
-        )
-        self.cv_results_ = table.sort_values(["weight", "error"], ascending=[False, True])
-        chosen = self.cv_results_.index[self.cv_results_.weight > 0]
-        self.cv_results_ = self.cv_results_.reset_index(drop=True)
-        self.weights_, self.error_ = weights[chosen], folds.error(scores)
-        labels = targets.classes[problem.rows.y] if isinstance(targets, Classes) else problem.rows.y
-        fitted = (self._fitted(members[i], problem.rows.X, labels, rng) for i in chosen)
-        with one_blas_thread() if len(problem.rows) < 2000 else nullcontext():
-            self.estimators_ = list(self._progress(fitted, "Fitting", len(chosen)))
+        rows = training_rows(self, X, y)
+        task = pose(self, rows, groups)
+        members = _candidates(task)
+        trials = [member.held_out for member in members]
+        weights = _weights(trials, least=0.1 if len(rows) < 3000 else 0.2)
+        scores = np.tensordot(weights, np.nan_to_num([trial.scores for trial in trials]), axes=1)
+        blended = trials[0]._replace(scores=scores)
+        self._keep(self._targets_kind, task.targets.calibrated(blended))
+
+        errors = [float(trial.error()) for trial in trials]
+        table = pd.DataFrame({"model": [*KERNELS, *ELMS], "error": errors, "weight": weights})
+        table = table.sort_values(["weight", "error"], ascending=[False, True])
+        chosen = table.index[table.weight > 0]
+        self.cv_results_ = table.reset_index(drop=True)
+        self.weights_, self.error_ = weights[chosen], float(blended.error())
+
+        models = [new_member(self, members[i].family, members[i].settings, task) for i in chosen]
+        steps = progress(models, len(models), self.verbose, "Fitting")
+        with one_blas_thread(when=len(rows) < 2000):
+            self.estimators_ = [forget_rows(model.fit(rows.X, rows.y)) for model in steps]
         return self
 
     def explain(self) -> str:
@@ -118,74 +107,51 @@ class _Blend(Network):
         inputs = self._new_inputs(X)
         return np.hstack([member.hidden_output(inputs) for member in self.estimators_])
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "estimators_")
-
     @classmethod
     def __elmtutor_fields__(cls) -> list[str]:
-        own = ["estimators_", "weights_", "cv_results_", "error_"]
-        kinds = fields(Classes) + fields(Quantities)
-        return [*INPUT_FIELDS, *own, *(f"{f.name}_" for f in kinds)]
-
-    def _new_layer(self, rows: Rows, targets: Targets, rng: np.random.Generator) -> Layer:
-        return Layer()
+        return [*super().__elmtutor_fields__(), "estimators_", "weights_", "cv_results_", "error_"]
 
     def _scores(self, inputs: np.ndarray) -> Matrix:
-        scores = [scores_of(member, inputs) for member in self.estimators_]
+        scores = [member._scores(inputs) for member in self.estimators_]
         return np.tensordot(self.weights_, scores, axes=1)
 
-    def _fitted(
-        self, member: _Member, X: Matrix, y: np.ndarray, rng: np.random.Generator
-    ) -> Network:
-        kinds = (
-            (KernelELMRegressor, KernelELMClassifier)
-            if member.name in KERNELS
-            else (ELMRegressor, ELMClassifier)
-        )
-        model = kinds[1 if is_classifier(self) else 0](random_state=int(rng.integers(2**31 - 1)))
-        weighting = {"class_weight": self.class_weight} if is_classifier(self) else {}
-        forget_rows(model.set_params(**member.settings, **weighting).fit(X, y))
-        return model
 
-    def _progress(self, steps: Iterator, title: str, total: int) -> Iterator:
-        return tqdm(steps, title, total, delay=1, leave=False, disable=not self.verbose)
-
-
-def _candidates(folds: Folds, n_rows: int, rng: np.random.Generator) -> Iterator[_Member]:
+def _candidates(task: Task) -> list[_Member]:
     """Try them on several threads. Each step is too small for BLAS's own threads to pay."""
-    seeds = dict(zip(ELMS, rng.spawn(len(ELMS)), strict=True))
+    trials, n_rows = Trials(task, _TRIAL_ROWS), len(task.rows)
+    seeds = dict(zip(ELMS, task.rng.spawn(len(ELMS)), strict=True))
 
     def tried(name: str) -> _Member:
         if name in ELMS:
-            return _elm(name, folds, n_rows, seeds[name])
-        width, alpha, scores = folds.choose(KERNELS[name])
+            return _elm(ELMS[name], trials, n_rows, seeds[name])
+        width, alpha, held_out = trials.choose(KERNELS[name])
         landmarks = _EXACT_ROWS if n_rows <= _EXACT_ROWS else _LANDMARKS
         chosen = {"width": width, "alpha": alpha, "n_landmarks": landmarks}
-        return _Member(name, KERNELS[name]._asdict() | chosen, scores)
+        return _Member("kernel", KERNELS[name]._asdict() | chosen, held_out)
 
-    return map_threads(tried, [*KERNELS, *ELMS])
+    names = [*KERNELS, *ELMS]
+    return list(progress(map_threads(tried, names), len(names), task.rows.verbose, "Trying"))
 
 
-def _elm(name: str, folds: Folds, n_rows: int, rng: np.random.Generator) -> _Member:
-    field = {ELMS[name]: _PENALTIES}
+def _elm(candidate: Candidate, trials: Trials, n_rows: int, rng: np.random.Generator) -> _Member:
+    field = {candidate: _PENALTIES}
     paths = [
-        np.concatenate(list(batches), axis=1)
-        for pair in folds.pairs
-        for _, batches in validation_scores(field, _TRIAL_NEURONS, *pair, "float64", rng)
+        np.concatenate(list(batches))
+        for pair in trials.pairs
+        for _, batches in trial_scores(field, _TRIAL_NEURONS, *pair, "float64", rng)
     ]
-    each = np.concatenate(paths).transpose(1, 0, 2)
-    best = int(np.argmin([folds.error(scores) for scores in each]))
+    each = trials.held_out(paths)
+    best = each.error().argmin()
     # More rows can feed more neurons, and more neurons need a larger penalty.
     n_hidden = min(_MOST_NEURONS, _TRIAL_NEURONS * max(1, n_rows // _TRIAL_ROWS))
     size = {"n_hidden": n_hidden, "alpha": _PENALTIES[best] * n_hidden / _TRIAL_NEURONS}
-    return _Member(name, ELMS[name]._asdict() | size, each[best])
+    return _Member("elm", candidate._asdict() | size, each._replace(scores=each.scores[best]))
 
 
-def _weights(members: list[_Member], folds: Folds, least: float) -> Vector:
+def _weights(trials: list[HeldOut], least: float) -> Vector:
     """Drop the lightest member and weigh again, until each that is left is worth its fit."""
-    root = np.sqrt(folds.weight)[:, None]
-    residuals = np.array([(root * (member.scores - folds.T)).ravel() for member in members])
-    weights, kept = np.zeros(len(members)), np.flatnonzero(np.isfinite(residuals).all(axis=1))
+    residuals = np.array([(np.sqrt(w)[:, None] * (scores - T)).ravel() for scores, T, w in trials])
+    weights, kept = np.zeros(len(trials)), np.flatnonzero(np.isfinite(residuals).all(axis=1))
     while True:
         found = greedy_weights(residuals[kept])
         kept, found = kept[found > 0], found[found > 0]
@@ -195,6 +161,7 @@ def _weights(members: list[_Member], folds: Folds, least: float) -> Vector:
         kept = np.delete(kept, found.argmin())
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ELMBlendClassifier(_Blend, Classifier):
     """The most accurate ELM for a table of classes: a weighted average of a few different ones.
 
@@ -230,16 +197,7 @@ class ELMBlendClassifier(_Blend, Classifier):
     (True, 1.0)
     """
 
-    def __init__(
-        self,
-        *,
-        cv: Splitter = None,
-        class_weight: Mapping | str | None = None,
-        verbose: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        super().__init__(cv=cv, verbose=verbose, random_state=random_state)
-        self.class_weight = class_weight
+    class_weight: Mapping | str | None = None
 
 
 class ELMBlendRegressor(_Blend, Regressor):

@@ -1,52 +1,45 @@
 """The Broad Learning System as a scikit-learn classifier and regressor."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from elmtutor.core.bls import bls_layers
 from elmtutor.models.base import Classifier, Network, Regressor
 from elmtutor.models.layers import BroadLayer
-from elmtutor.models.rows import Rows
 from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.settings import MAX_NEURONS, RandomState, count
-from elmtutor.models.targets import Targets
+from elmtutor.models.solvers.problem import Solution, Task
+from elmtutor.models.solvers.ridge import ridge
 
 _LAYER_ROWS = 20_000
 
 
+@dataclass(eq=False, repr=False)
 class _BLS(Network):
-    _layer_kind = BroadLayer
+    n_enhancement: int = 100
+    _: KW_ONLY
+    n_windows: int = 10
+    window_size: int = 10
+    scaling: str | None = "standard"
+    alpha: float | str = "loo"
+    random_state: RandomState = None
 
-    def __init__(
-        self,
-        n_enhancement: int = 100,
-        *,
-        n_windows: int = 10,
-        window_size: int = 10,
-        scaling: str | None = "standard",
-        alpha: float | str = "loo",
-        random_state: RandomState = None,
-    ) -> None:
-        self.n_enhancement = n_enhancement
-        self.n_windows = n_windows
-        self.window_size = window_size
-        self.scaling = scaling
-        self.alpha = alpha
-        self.random_state = random_state
+    _layer_kind = BroadLayer
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit X, (samples, features), to y, forgetting any earlier fit."""
         return self._fit(X, y)
 
-    def _new_layer(self, rows: Rows, targets: Targets, rng: np.random.Generator) -> BroadLayer:
+    def _learn(self, task: Task) -> tuple[BroadLayer, Solution]:
         n_nodes = self.n_windows * self.window_size + self.n_enhancement
         count(MAX_NEURONS).check("n_windows × window_size + n_enhancement", n_nodes)
-        scaler = fit_scaler(self.scaling, rows)
-        X = scaler.scaled(rows.sample(_LAYER_ROWS).X)
-        weights = bls_layers(X, self.n_windows, self.window_size, self.n_enhancement, rng)
-        return BroadLayer(scaler.scaling, scaler.constants, *weights)
+        scaler = fit_scaler(self.scaling, task.rows)
+        X = scaler.scaled(task.rows.sample(_LAYER_ROWS).X)
+        weights = bls_layers(X, self.n_windows, self.window_size, self.n_enhancement, task.rng)
+        layer = BroadLayer(scaler.scaling, scaler.constants, *weights)
+        return layer, ridge(task.with_layer(layer, self.alpha))
 
 
 class BLSClassifier(_BLS, Classifier):
@@ -91,6 +84,7 @@ class BLSRegressor(_BLS, Regressor):
 
     Examples
     --------
+    >>> import numpy as np
     >>> x = np.linspace(-3, 3, 200).reshape(-1, 1)
     >>> model = BLSRegressor(random_state=0).fit(x, np.sin(x).ravel())
     >>> model.predict([[1.5708]]).round(1)

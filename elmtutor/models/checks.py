@@ -1,9 +1,10 @@
 """Checks on the data that users pass to the estimators, with errors that say how to mend it."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Real
-from typing import cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,25 @@ from sklearn.base import BaseEstimator, is_regressor
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from elmtutor.core.arrays import Matrix, Vector, label_array
-from elmtutor.models.dask import DaskRows, chunked_like, is_dask, whole_rows
-from elmtutor.models.rows import Rows
+from elmtutor.models.rows import DaskRows, Rows, chunked_like, is_dask, whole_rows
 
 INPUT_FIELDS = ("n_features_in_", "feature_names_in_", "column_numbers_")  # what the checks record
 _FLOATS = [np.float64, np.float32]
+
+
+def all_or_nothing(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """Decorate a `fit`, so that if it fails or is interrupted, the estimator is left unfitted."""
+
+    @functools.wraps(fit)
+    def guarded(model: BaseEstimator, *args: object, **kwargs: object) -> object:
+        try:
+            return fit(model, *args, **kwargs)
+        except BaseException:
+            # scikit-learn's sign of a fit is any attribute that ends in an underscore.
+            model.__dict__ = {k: v for k, v in vars(model).items() if not k.endswith("_")}
+            raise
+
+    return guarded
 
 
 def training_rows(
@@ -37,9 +52,9 @@ def training_rows(
         validate_data(model, np.zeros((1, lazy_X.shape[1])), reset=reset)
         lazy_y = chunked_like(lazy_X, y)
         if lazy_y.ndim > 1 + is_regressor(model) or len(lazy_X) == 0:
-            raise ValueError(f"Cannot fit X of shape {X.shape} to y of shape {lazy_y.shape}.")
+            raise ValueError(f"Cannot fit X of shape {lazy_X.shape} to y of shape {lazy_y.shape}.")
         weight = None if sample_weight is None else chunked_like(lazy_X, sample_weight)
-        return DaskRows(cast(Matrix, lazy_X), lazy_y, _checked_weights(weight, len(lazy_X)))
+        return DaskRows(lazy_X, lazy_y, _checked_weights(weight, len(lazy_X)))
 
     shape, n_targets = _shape(X), max(_shape(y), default=0)
     with _transpose_hint(shape, shape[::-1], n_targets, f"y has shape {_shape(y)}"):

@@ -5,9 +5,9 @@ import numpy as np
 from elmtutor.core.arrays import Vector
 from elmtutor.models.rows import Rows
 
-_STRIP_CELLS = 500_000
-_CHANCE_ROWS = 2000
-_FEW_VALUES = 20
+_STRIP_CELLS = 500_000  # converted at a time, so that a stack of images is never copied whole
+_CHANCE_ROWS = 2000  # enough to tell how common each value is
+_FEW_VALUES = 20  # a column with more is a measurement, not a category
 
 
 def fingerprints(rows: Rows) -> Vector:
@@ -31,20 +31,17 @@ def first_copies(rows: Rows) -> Vector:
     return first[kind]
 
 
-def distinct(rows: Rows) -> tuple[Vector, Vector]:
-    """Return the numbers of the different rows, and the total weight of each one's copies."""
-    first = first_copies(rows)
-    numbers = np.unique(first)
-    return numbers, np.bincount(first, rows.weight)[numbers]
+def distinct(rows: Rows) -> Rows:
+    """Bring the rows into memory, with the copies of each merged into one heavier row."""
+    rows = rows.sample(len(rows))
+    numbers, kind = np.unique(first_copies(rows), return_inverse=True)
+    return Rows(rows.X[numbers], rows.y[numbers], np.bincount(kind, rows.weight))
 
 
 def originals(rows: Rows) -> Vector:
     """Return `first_copies`, unless equal rows are separate observations that chance made equal."""
-    first = first_copies(rows)
-    own = np.arange(len(rows))
-    if (first == own).all() or equal_by_chance(rows, len(rows)):
-        return own
-    return first
+    first, own = first_copies(rows), np.arange(len(rows))
+    return own if (first == own).all() or equal_by_chance(rows, len(rows)) else first
 
 
 def equal_by_chance(sample: Rows, n_rows: int) -> bool:
@@ -52,7 +49,7 @@ def equal_by_chance(sample: Rows, n_rows: int) -> bool:
 
     New rows then repeat old ones too, as in a table of yes and no, and recalling them is no cheat.
     """
-    rows = sample.take(distinct(sample)[0]).sample(_CHANCE_ROWS)
+    rows = distinct(sample).sample(_CHANCE_ROWS)
     if len(rows) <= _FEW_VALUES // 2:  # too few to tell anything about each other
         return True
     expected = np.full(len(rows), float(n_rows))  # if each column were drawn on its own
@@ -69,24 +66,15 @@ def equal_by_chance(sample: Rows, n_rows: int) -> bool:
     return True
 
 
-class CopyCounter:
-    """Adds up, a block at a time, the weight of the copies of each row of a sample."""
-
-    def __init__(self, sample: Rows) -> None:
-        self.prints, self.kind = np.unique(fingerprints(sample), return_inverse=True)
-
-    def count(self, block: Rows) -> Vector:
-        """Return the block's weight on each kind of sampled row, and last on all other rows."""
-        prints, other = fingerprints(block), len(self.prints)
-        kind = np.searchsorted(self.prints, prints).clip(max=other - 1)
-        kind[self.prints[kind] != prints] = other
-        return np.bincount(kind, block.weight, other + 1)
+def weight_of_copies(prints: Vector, rows: Rows) -> Vector:
+    """Return the total weight of the rows that have each of some sorted fingerprints."""
+    own = fingerprints(rows)
+    place = np.searchsorted(prints, own).clip(max=len(prints) - 1)
+    return np.bincount(place, rows.weight * (prints[place] == own), len(prints))
 
 
 def leaving_weight(sample: Rows, together: Vector, n_rows: int) -> Vector:
     """Return the weight that leaves with each row, given that of its copies among `n_rows`."""
     weight = sample.weight
     alone = np.ones(len(weight)) if (weight % 1 == 0).all() else weight  # a count, or not
-    if (together == alone).all() or equal_by_chance(sample, n_rows):
-        return alone
-    return together
+    return alone if (together == alone).all() or equal_by_chance(sample, n_rows) else together

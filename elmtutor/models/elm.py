@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,99 +10,73 @@ from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
 from elmtutor.core.designs import DESIGNS
-from elmtutor.models.base import Classifier, Network, Regressor
+from elmtutor.models.base import Classifier, Network, Regressor, class_weights
 from elmtutor.models.checks import training_rows
 from elmtutor.models.copies import distinct, originals
-from elmtutor.models.dask import DaskRows
 from elmtutor.models.folds import Splitter
 from elmtutor.models.layers import BLIND_WEIGHTS, RandomLayer
-from elmtutor.models.rows import Rows
+from elmtutor.models.rows import is_dask
 from elmtutor.models.scaling import fit_scaler
-from elmtutor.models.settings import RandomState
+from elmtutor.models.settings import RandomState, check_settings
 from elmtutor.models.solvers import SOLVERS, check_solver
-from elmtutor.models.solvers.problem import CHECKED_ROWS, Problem, Solution
+from elmtutor.models.solvers.problem import CHECKED_ROWS, Solution, Task
 from elmtutor.models.solvers.ridge import continue_ridge
-from elmtutor.models.targets import HeldOut, Targets
+from elmtutor.models.targets import HeldOut
 from elmtutor.notes import Note, Option, refusal
 
 MAX_CELLS = 1_000_000_000  # in the weights W, or in H for the solvers that need all of it
-DESIGN_ROWS = 4000
-_FEW_ROWS = 20
+DESIGN_ROWS = 4000  # among which neurons are placed
+_FEW_ROWS = 20  # too few for a mean and a spread
 
 
+@dataclass(eq=False, repr=False)
 class _ELM(Network):
     """The part of `ELMClassifier` and `ELMRegressor` that does not depend on the task."""
 
+    n_hidden: int = 100
+    _: KW_ONLY
+    activation: str = "sigmoid"
+    weights: str = "normal"
+    weight_scale: float = 1.0
+    scaling: str | None = "standard"
+    solver: str = "ridge"
+    alpha: float | str = "loo"
+    cv: Splitter = None
+    solver_options: Mapping[str, object] | None = None
+    direct_links: bool = False
+    dtype: str = "float64"
+    verbose: bool = False
+    random_state: RandomState = None
+
     _layer_kind = RandomLayer
 
-    def __init__(
+    def fit(
         self,
-        n_hidden: int = 100,
-        *,
-        activation: str = "sigmoid",
-        weights: str = "normal",
-        weight_scale: float = 1.0,
-        scaling: str | None = "standard",
-        solver: str = "ridge",
-        alpha: float | str = "loo",
-        cv: Splitter = None,
-        solver_options: Mapping[str, object] | None = None,
-        direct_links: bool = False,
-        dtype: str = "float64",
-        verbose: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.activation = activation
-        self.weights = weights
-        self.weight_scale = weight_scale
-        self.scaling = scaling
-        self.solver = solver
-        self.alpha = alpha
-        self.cv = cv
-        self.solver_options = solver_options
-        self.direct_links = direct_links
-        self.dtype = dtype
-        self.verbose = verbose
-        self.random_state = random_state
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit X, (samples, features), to y, forgetting any earlier fit.
 
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        check_solver(self.solver, self.solver_options)
+        y holds labels, or for a regressor numbers, as (samples,) or (samples, outputs).
 
-    def _training_rows(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
-        rows = training_rows(self, X, y, sample_weight)
-        if self.n_features_in_ * self.n_hidden > MAX_CELLS:
-            raise ValueError(f"features × neurons may be at most {MAX_CELLS:,}. Use fewer.")
-        if self.solver != "ridge" and isinstance(rows, DaskRows):
-            raise ValueError("Dask arrays need solver='ridge': the others hold all of H in memory.")
-        if self.solver != "ridge" and len(rows) * self.n_hidden > MAX_CELLS:
-            raise refusal(
-                Option("solver", self.solver),
-                f" holds all of H in memory, so rows × neurons may be at most {MAX_CELLS:,}. ",
-                Option("solver", "ridge"),
-                " has no such limit.",
-            )
-        return replace(rows, verbose=self.verbose)
+        A `sample_weight` of 3 counts as three copies of its row, which are left out together.
+        Only in a table with very few possible rows are equal rows left out one at a time.
+        "quantile" scaling and the placing of neurons ignore weights.
 
-    def _new_layer(self, rows: Rows, targets: Targets, rng: np.random.Generator) -> RandomLayer:
-        scaler = fit_scaler(self.scaling, rows)
-        if self.weights in DESIGNS:
-            sample = rows.sample(DESIGN_ROWS)
-            sample = sample.take(np.unique(originals(sample)))
-            X, T = scaler.scaled(sample.X), targets.encode(sample.y)
-            W, b = DESIGNS[self.weights](X, T, self.n_hidden, self.weight_scale, rng)
-        else:
-            W, b = BLIND_WEIGHTS[self.weights](self.n_features_in_, self.n_hidden, rng)
-            W, b = self.weight_scale * W, self.weight_scale * b
-        kind = self.activation, bool(self.direct_links), np.dtype(self.dtype).name
-        return RandomLayer(scaler.scaling, scaler.constants, W, b, *kind)
+        `groups` names each row's machine, patient or specimen. The penalty is then chosen on
+        five folds, or on `cv`, that keep each group whole.
+        """
+        return self._fit(X, y, sample_weight, groups=groups)
 
-    def _solve(self, problem: Problem) -> Solution:
+    def _learn(self, task: Task) -> tuple[RandomLayer, Solution]:
+        layer = random_layer(self, task)
         closed_form = self.solver in ("ridge", "admm") and self.alpha != "loo"
         if self.solver == "pinv" or (closed_form and float(self.alpha) < 1e-10):
-            _warn_of_collapse(problem)
-        return SOLVERS[self.solver](problem, **(self.solver_options or {}))
+            _warn_of_collapse(task, layer.size)
+        options = self.solver_options or {}
+        return layer, SOLVERS[self.solver](task.with_layer(layer, self.alpha), **options)
 
     def _can_continue(self) -> bool:
         if self.solver != "ridge":
@@ -125,7 +99,7 @@ class _ELM(Network):
                     stacklevel=3,
                 )
             return self
-        self._check_settings()
+        check_settings(self.get_params())
         layer, targets = self._part(RandomLayer), self._part(self._targets_kind)
         earlier = self._part(Solution)
         fitted = len(layer.biases), layer.activation, layer.direct_links
@@ -141,18 +115,44 @@ class _ELM(Network):
             )
         rows = targets.coded(training_rows(self, X, y, sample_weight, reset=False))
         alpha = earlier.alpha if self.alpha == "loo" else self.alpha
-        class_weight = self._class_weight(rows, targets)
-        problem = Problem(rows, layer.having_seen(rows), targets, alpha, None, class_weight)
+        task = Task(rows, targets, np.random.default_rng(0), class_weights(self, targets, rows))
+        problem = task.with_layer(layer.having_seen(rows), alpha)
         solution = continue_ridge(problem, earlier.memory)
         pairs = zip(earlier.held_out, solution.held_out or (), strict=True)
         latest = HeldOut(*(np.concatenate(pair)[-CHECKED_ROWS:] for pair in pairs))
-        self._keep(problem, replace(solution, held_out=latest))
+        self._adopt(targets, problem.layer, replace(solution, held_out=latest))
         return self
 
 
-def _warn_of_collapse(problem: Problem) -> None:
-    n_hidden = problem.layer.size
-    n_rows = len(distinct(problem.rows.sample(10 * n_hidden))[0])
+def random_layer(model: _ELM, task: Task) -> RandomLayer:
+    """Draw the hidden layer that a model's settings ask for, unless its solver could not cope."""
+    check_solver(model.solver, model.solver_options)
+    rows, n_hidden, scale = task.rows, model.n_hidden, model.weight_scale
+    if model.n_features_in_ * n_hidden > MAX_CELLS:
+        raise ValueError(f"features × neurons may be at most {MAX_CELLS:,}. Use fewer.")
+    if model.solver != "ridge" and is_dask(rows.X):
+        raise ValueError("Dask arrays need solver='ridge': the others hold all of H in memory.")
+    if model.solver != "ridge" and len(rows) * n_hidden > MAX_CELLS:
+        raise refusal(
+            Option("solver", model.solver),
+            f" holds all of H in memory, so rows × neurons may be at most {MAX_CELLS:,}. ",
+            Option("solver", "ridge"),
+            " has no such limit.",
+        )
+    scaler = fit_scaler(model.scaling, rows)
+    if model.weights in DESIGNS:
+        sample = task.sample(DESIGN_ROWS)
+        among = sample.take(np.unique(originals(sample.rows))).encoded()
+        W, b = DESIGNS[model.weights](scaler.scaled(among.X), among.y, n_hidden, scale, task.rng)
+    else:
+        W, b = BLIND_WEIGHTS[model.weights](model.n_features_in_, n_hidden, task.rng)
+        W, b = scale * W, scale * b
+    kind = model.activation, bool(model.direct_links), np.dtype(model.dtype).name
+    return RandomLayer(scaler.scaling, scaler.constants, W, b, *kind)
+
+
+def _warn_of_collapse(task: Task, n_hidden: int) -> None:
+    n_rows = len(distinct(task.rows.sample(10 * n_hidden)))
     if 2 / 3 <= n_hidden / n_rows <= 3 / 2:
         note = Note(
             f"With no penalty and about as many neurons ({n_hidden}) as different samples "
@@ -162,9 +162,10 @@ def _warn_of_collapse(problem: Problem) -> None:
             Option("alpha", "loo"),
             ", or far fewer neurons.",
         )
-        warnings.warn(note, stacklevel=5)
+        warnings.warn(note, stacklevel=6)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ELMClassifier(_ELM, Classifier):
     """An Extreme Learning Machine for classes: a random hidden layer, then a linear fit.
 
@@ -236,58 +237,7 @@ class ELMClassifier(_ELM, Classifier):
     True
     """
 
-    def __init__(
-        self,
-        n_hidden: int = 100,
-        *,
-        activation: str = "sigmoid",
-        weights: str = "normal",
-        weight_scale: float = 1.0,
-        scaling: str | None = "standard",
-        solver: str = "ridge",
-        alpha: float | str = "loo",
-        cv: Splitter = None,
-        solver_options: Mapping[str, object] | None = None,
-        class_weight: Mapping | str | None = None,
-        direct_links: bool = False,
-        dtype: str = "float64",
-        verbose: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        super().__init__(
-            n_hidden,
-            activation=activation,
-            weights=weights,
-            weight_scale=weight_scale,
-            scaling=scaling,
-            solver=solver,
-            alpha=alpha,
-            cv=cv,
-            solver_options=solver_options,
-            direct_links=direct_links,
-            dtype=dtype,
-            verbose=verbose,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
-
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-    ) -> Self:
-        """Fit X, (samples, features), to the labels y, forgetting any earlier fit.
-
-        A `sample_weight` of 3 counts as three copies of its row, which are left out together.
-        Only in a table with very few possible rows are equal rows left out one at a time.
-        "quantile" scaling and the placing of neurons ignore weights.
-
-        `groups` names each row's machine, patient or specimen. The penalty is then chosen on
-        five folds, or on `cv`, that keep each group whole.
-        """
-        return self._fit(X, y, sample_weight, groups=groups)
+    class_weight: Mapping | str | None = None
 
     @available_if(_ELM._can_continue)
     def partial_fit(
@@ -334,16 +284,6 @@ class ELMRegressor(_ELM, Regressor):
     >>> model.predict([[1.5708]]).round(2)
     array([1.])
     """
-
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-    ) -> Self:
-        """Fit X, (samples, features), to y, (samples,) or (samples, outputs)."""
-        return self._fit(X, y, sample_weight, groups=groups)
 
     @available_if(_ELM._can_continue)
     def partial_fit(

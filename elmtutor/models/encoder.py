@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,11 +13,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from elmtutor.core.arrays import Matrix
+from elmtutor.models.checks import all_or_nothing
 from elmtutor.notes import some
 
 MAX_ENCODED_CELLS = 200_000_000
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TableEncoder(TransformerMixin, BaseEstimator):
     """Match columns by name, one-hot encode categories, and fill in gaps.
 
@@ -57,13 +60,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     array([[2., 0., 1.]])
     """
 
-    def __init__(self, *, impute: bool = False, sheet_columns: Sequence[str] | None = None) -> None:
-        self.impute = impute
-        self.sheet_columns = sheet_columns
+    impute: bool = False
+    sheet_columns: Sequence[str] | None = None
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn the names, categories, fill values and ranges. Only the names of `y` are used."""
-        self.__dict__.pop("categories_", None)  # a failed fit must leave no half model
         frame = self._frame(X, reset=True)
         categories: list[list[str] | None] = []
         fills, ranges = [], []
@@ -95,10 +97,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
                 f"One-hot encoding gives {len(frame):,} rows of {width:,} numbers, and the limit "
                 f"is {MAX_ENCODED_CELLS:,} in all. Leave out the columns with most categories."
             )
-        parts = []
-        for index, (_, column) in enumerate(frame.items()):
-            encode = self._quantity if self.categories_[index] is None else self._one_hot
-            parts.append(encode(column, index))
+        parts = [self._encoded(column, index) for index, (_, column) in enumerate(frame.items())]
         self._warn_of_range(frame.columns, parts)
         return np.column_stack(parts).astype(float, copy=False)
 
@@ -173,10 +172,6 @@ class TableEncoder(TransformerMixin, BaseEstimator):
                 f"Column {column.name!r} contains NaN. Remove those rows, or use impute=True."
             )
 
-    def _quantity(self, column: pd.Series, index: int) -> np.ndarray:
-        values = self._numbers(column)
-        return np.where(np.isnan(values), self.fill_values_[index], values)
-
     def _warn_of_range(self, names: pd.Index, parts: list[np.ndarray]) -> None:
         strays = {}
         for name, values, low, high in zip(
@@ -198,7 +193,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             stacklevel=2,
         )
 
-    def _one_hot(self, column: pd.Series, index: int) -> np.ndarray:
+    def _encoded(self, column: pd.Series, index: int) -> np.ndarray:
+        if self.categories_[index] is None:
+            values = self._numbers(column)
+            return np.where(np.isnan(values), self.fill_values_[index], values)
         texts = self._texts(column).to_numpy(dtype=object, na_value=self.fill_values_[index])
         categories = pd.Index(self.categories_[index], dtype=object)
         codes = categories.get_indexer(texts)

@@ -1,6 +1,7 @@
 """Several ELMs with different hidden layers, voting or averaging."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -21,12 +22,20 @@ from sklearn.utils.validation import check_is_fitted
 from elmtutor.core.arrays import Matrix
 from elmtutor.core.losses import one_hot
 from elmtutor.models.base import Network, forget_rows
+from elmtutor.models.checks import all_or_nothing
 from elmtutor.models.elm import ELMClassifier, ELMRegressor
 from elmtutor.models.settings import RandomState, check_settings, generator
 
 
+@dataclass(eq=False, repr=False)
 class _Ensemble(BaseEstimator):
     """The members check the data, so an ensemble takes whatever they take."""
+
+    estimator: BaseEstimator | None = None
+    _: KW_ONLY
+    n_estimators: int = 25
+    n_jobs: int | None = None
+    random_state: RandomState = None
 
     @property
     def n_features_in_(self) -> int:
@@ -40,21 +49,24 @@ class _Ensemble(BaseEstimator):
     def __elmtutor_fields__(cls) -> list[str]:
         return ["estimators_", "classes_", "voting_"]
 
-    def _fit(
-        self, default: BaseEstimator, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
-    ) -> None:
+    @all_or_nothing
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit every member to all the rows."""
         check_settings(self.get_params(deep=False))
+        default = ELMClassifier() if is_classifier(self) else ELMRegressor()
         template = default if self.estimator is None else self.estimator
         names = template.get_params() if isinstance(template, BaseEstimator) else {}
         seeded = [name for name in names if name.endswith("random_state")]
         if not seeded or is_classifier(template) != is_classifier(self):
             raise ValueError(f"estimator must be like {default}: same task, with a random_state.")
-        rng = generator(self.random_state)
-        seeds = rng.integers(2**31 - 1, size=int(self.n_estimators))
+        seeds = generator(self.random_state).integers(2**31 - 1, size=int(self.n_estimators))
         members = (clone(template).set_params(**dict.fromkeys(seeded, int(s))) for s in seeds)
         self.estimators_: list = Parallel(self.n_jobs)(
             delayed(_fit_member)(member, X, y, sample_weight) for member in members
         )
+        if is_classifier(self):
+            self.classes_, self.voting_ = self.estimators_[0].classes_, self.voting
+        return self
 
     def _ask(self, method: str, X: ArrayLike) -> Iterator[np.ndarray]:
         check_is_fitted(self)
@@ -75,6 +87,7 @@ def _fit_member(
     return member
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ELMEnsembleClassifier(ClassifierMixin, _Ensemble):
     """Several classifiers that differ only in their seed, and vote.
 
@@ -103,26 +116,7 @@ class ELMEnsembleClassifier(ClassifierMixin, _Ensemble):
     ['low', 'high']
     """
 
-    def __init__(
-        self,
-        estimator: BaseEstimator | None = None,
-        *,
-        n_estimators: int = 25,
-        voting: str = "soft",
-        n_jobs: int | None = None,
-        random_state: RandomState = None,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.voting = voting
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit every member to all the rows."""
-        self._fit(ELMClassifier(), X, y, sample_weight)
-        self.classes_, self.voting_ = self.estimators_[0].classes_, self.voting
-        return self
+    voting: str = "soft"
 
     def predict_proba(self, X: ArrayLike) -> Matrix:
         """Return the members' mean probabilities, or each class's share of the hard votes."""
@@ -152,24 +146,6 @@ class ELMEnsembleRegressor(MultiOutputMixin, RegressorMixin, _Ensemble):
     >>> ELMEnsembleRegressor(random_state=0).fit(x, x.ravel() ** 2).predict([[0.5]]).round(2)
     array([0.25])
     """
-
-    def __init__(
-        self,
-        estimator: BaseEstimator | None = None,
-        *,
-        n_estimators: int = 25,
-        n_jobs: int | None = None,
-        random_state: RandomState = None,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit every member to all the rows."""
-        self._fit(ELMRegressor(), X, y, sample_weight)
-        return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the mean of the members' predictions."""

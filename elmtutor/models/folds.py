@@ -1,7 +1,12 @@
-"""The folds on which an estimator chooses its settings, if the user gives `cv` or `groups`."""
+"""Every way in which rows are divided, to choose a model's settings or to score it.
+
+`Split` knows what must stay together: groups, or times. `folds_from` reads a user's own `cv`.
+`dealt_folds` serves an estimator that was given neither.
+"""
 
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Self, TypeAlias
@@ -23,7 +28,8 @@ from sklearn.pipeline import Pipeline
 
 from elmtutor.core.arrays import Vector
 from elmtutor.core.splitting import group_split, random_split, stratified_split, time_split
-from elmtutor.models.dask import is_dask
+from elmtutor.models.copies import originals
+from elmtutor.models.rows import Rows, is_dask
 from elmtutor.models.settings import one_of
 from elmtutor.notes import Option, refusal
 
@@ -31,7 +37,10 @@ Fold = tuple[Vector, Vector]  # the numbers of the training rows and of the vali
 Splitter: TypeAlias = int | BaseCrossValidator | Iterable[Fold] | None
 
 FOLDS = 5
-ENOUGH_VALIDATION_ROWS = 1000
+_DEALT_FOLDS = 4
+_INNER_FOLDS = 3  # few, since the search is repeated in every outer fold
+_ENOUGH_VALIDATION_ROWS = 1000  # with more, a choice of settings hardly changes
+_STRETCHES = 10  # of a series, taken to be independent of one another
 
 
 def folds_from(
@@ -57,7 +66,7 @@ def folds_from(
         warnings.warn(
             "No fold has a class on both of its sides, so the settings are chosen on single rows. "
             "Add more groups of each class.",
-            stacklevel=5,
+            stacklevel=6,
         )
     return folds or None
 
@@ -80,19 +89,34 @@ def group_codes(groups: ArrayLike, n_rows: int) -> Vector:
     return codes
 
 
+def dealt_folds(rows: Rows, classify: bool, rng: np.random.Generator) -> list[Fold]:
+    """Deal out rows whose y is T, and keep copies together. A long table gets fewer folds."""
+    if len(rows) < 2:
+        raise ValueError("Cannot tune on 1 sample: some rows must be left out for validation.")
+    order, original = rng.permutation(len(rows)), originals(rows)
+    if classify:  # dealing out each class in turn makes the folds stratified
+        order = order[np.argsort(rows.y[order].argmax(axis=1), kind="stable")]
+    dealt = order[original[order] == order]
+    fold_of = np.empty(len(rows), dtype=int)
+    fold_of[dealt] = np.arange(len(dealt)) % _DEALT_FOLDS
+    fold = fold_of[original[order]]
+    needed = int(np.ceil(_DEALT_FOLDS * _ENOUGH_VALIDATION_ROWS / len(dealt)))
+    count = min(needed, _DEALT_FOLDS, len(dealt))
+    return shuffled([(order[fold != k], order[fold == k]) for k in range(count)], rng)
+
+
+def shuffled(folds: list[Fold], rng: np.random.Generator) -> list[Fold]:
+    """Shuffle both sides of each fold, so that its first rows are a fair sample."""
+    return [(rng.permutation(train), rng.permutation(rest)) for train, rest in folds]
+
+
 def enough(folds: list[Fold], most_rows: int) -> list[Fold]:
     """Cut down the folds of a long table: the last ones alone, with a sample of their rows."""
-    rng = np.random.default_rng(0)
     kept: list[Fold] = []
-    for train, validation in reversed(folds):
-        if sum(len(rows) for _, rows in kept) < ENOUGH_VALIDATION_ROWS:
-            kept.append(
-                (rng.permutation(train)[:most_rows], rng.permutation(validation)[:most_rows])
-            )
+    for train, validation in shuffled(folds[::-1], np.random.default_rng(0)):
+        if sum(len(rows) for _, rows in kept) < _ENOUGH_VALIDATION_ROWS:
+            kept.append((train[:most_rows], validation[:most_rows]))
     return kept
-
-
-_STRETCHES = 10  # of a series, taken to be independent of one another
 
 
 @dataclass(frozen=True)
@@ -120,7 +144,9 @@ class Split:
 
     @property
     def kind(self) -> str:
-        return "time" if self.times is not None else "random" if self.groups is None else "group"
+        if self.times is not None:
+            return "time"
+        return "random" if self.groups is None else "group"
 
     def take(self, rows: Vector) -> "Split":
         return Split(*(None if part is None else part[rows] for part in (self.groups, self.times)))
@@ -138,28 +164,54 @@ class Split:
             else random_split(len(y), ratio, seed=seed)
         )
 
-    def folds(self, y: np.ndarray, classify: bool, most: int, seed: int) -> list[Fold]:
-        """Return up to `most` folds, without any whose training rows are all of one class."""
+    def folds(
+        self, y: np.ndarray, classify: bool, cv: Splitter, seed: int, repeats: int = 1
+    ) -> list[Fold]:
+        """Return the folds on which to score a model.
+
+        A number gives up to that many folds in each repeat, less any that trains on one class.
+        Any other `cv` is the user's own, and is used as it is.
+        """
+        if not isinstance(cv, Integral):
+            return folds_from(check_cv(cv, y, classifier=classify), y, self.groups, False) or []
+        drawn = (
+            fold for k in range(repeats) for fold in self._draw(y, classify, int(cv), seed + k)
+        )
+        usable = [(a, b) for a, b in drawn if len(b) and (not classify or len(set(y[a])) > 1)]
+        if not usable:
+            raise ValueError("No fold has two classes among its training rows. Add rows.")
+        return usable
+
+    def inner_folds(self, y: np.ndarray, classify: bool, seed: int) -> list[Fold]:
+        """Return the folds for a search among the training rows of one outer fold.
+
+        Where too few groups or times are left to divide, they are shuffled. The outer fold's test
+        rows stay honest.
+        """
+        with suppress(ValueError):
+            folds = self.folds(y, classify, _INNER_FOLDS, seed)
+            if folds := learnable(folds, y) if classify else folds:
+                return folds
+        return Split().folds(y, classify, _INNER_FOLDS, seed)
+
+    def _draw(self, y: np.ndarray, classify: bool, most: int, seed: int) -> list[Fold]:
         shared = self.groups if self.times is None else self.times
         unit = np.arange(len(y)) if shared is None else np.unique(shared, return_inverse=True)[1]
         count = min(most, unit.max() + (self.times is None))
         if count < 2:
             raise ValueError("There are too few rows, groups or times to make two folds.")
-        stratify = classify and np.unique(y, return_counts=True)[1].max() >= count
-        kinds = (KFold, StratifiedKFold) if shared is None else (GroupKFold, StratifiedGroupKFold)
-        splitter = kinds[1 if stratify else 0](count, shuffle=True, random_state=seed)
+        if self.times is not None:  # cut between different times, so that none is on both sides
+            cuts = TimeSeriesSplit(count).split(np.arange(unit.max() + 1))
+            return [
+                (np.flatnonzero(unit < b[0]), np.flatnonzero(np.isin(unit, b))) for _, b in cuts
+            ]
+        splitter = KFold if shared is None else GroupKFold
+        if classify and np.unique(y, return_counts=True)[1].max() >= count:
+            splitter = StratifiedKFold if shared is None else StratifiedGroupKFold
         with warnings.catch_warnings(action="ignore"):  # that a rare class misses some folds
-            folds = (
-                list(splitter.split(y, y, self.groups))
-                if self.times is None
-                else _in_turn(unit, count)
-            )
-        usable = [f for f in folds if len(f[1]) and (not classify or len(set(y[f[0]])) > 1)]
-        if not usable:
-            raise ValueError("No fold has two classes among its training rows. Add rows.")
-        return usable
+            return list(splitter(count, shuffle=True, random_state=seed).split(y, y, self.groups))
 
-    def options(self, model: BaseEstimator, n_rows: int) -> dict[str, object]:
+    def options(self, model: BaseEstimator, n_rows: int) -> dict[str, Vector]:
         """Prepare one of our models for these training rows, and return what its `fit` needs."""
         last = model[-1] if isinstance(model, Pipeline) else model
         if self.times is not None:
@@ -172,12 +224,6 @@ class Split:
         if self.times is not None:
             return np.arange(n_rows) * min(_STRETCHES, n_rows) // n_rows
         return np.arange(n_rows) if self.groups is None else self.groups
-
-
-def _in_turn(unit: Vector, count: int) -> list[Fold]:
-    """Cut between different times, so that no time is on both sides."""
-    cuts = TimeSeriesSplit(count).split(np.arange(unit.max() + 1))
-    return [(np.flatnonzero(np.isin(unit, a)), np.flatnonzero(np.isin(unit, b))) for a, b in cuts]
 
 
 def in_time(n_rows: int) -> TimeSeriesSplit:

@@ -1,29 +1,29 @@
 """An Extreme Learning Machine for small images."""
 
-from dataclasses import dataclass, replace
-from typing import Self, cast
+import warnings
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
-from sklearn.utils import Tags, assert_all_finite
-from sklearn.utils.validation import column_or_1d
+from sklearn.utils import Tags, assert_all_finite, check_array, column_or_1d
 
 from elmtutor.core.arrays import Matrix
 from elmtutor.core.images import gaussian_layer, image_features, random_filters
-from elmtutor.models.base import Classifier
+from elmtutor.models.base import Classifier, Network
 from elmtutor.models.checks import labels
-from elmtutor.models.copies import distinct
-from elmtutor.models.images import ImageLayer, as_images, pixel_size, warn_of_other_units
-from elmtutor.models.layers import Layer
+from elmtutor.models.copies import first_copies
+from elmtutor.models.layers import ImageLayer, Layer
 from elmtutor.models.rows import Rows
 from elmtutor.models.settings import RandomState, count
-from elmtutor.models.solvers.problem import Problem, Solution
+from elmtutor.models.solvers.problem import Solution, Task
 from elmtutor.models.solvers.ridge import ridge
-from elmtutor.models.targets import Targets
 
 _MAX_FEATURES = 100_000
 _MAX_PATCH_VALUES = 5000
+_LARGEST_PIXEL = 1e30  # the filters work in float32
+_SHAPES = "(n, height, width) or (n, height, width, channels)"
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,6 @@ class _Untangled(ImageLayer):
     """The layer during a fit: H = GL⁻ᵀ, which takes out the overlap between the neurons G."""
 
     L: Matrix
-    trial: Solution  # on the images that serve as centres
-    complete: bool  # whether those are all the images
 
     def transform(self, X: np.ndarray) -> Matrix:
         return solve_triangular(self.L, super().transform(X).T, lower=True).T
@@ -52,7 +50,8 @@ class _Given(Layer):
         return X.copy()
 
 
-class ImageELMClassifier(Classifier):
+@dataclass(eq=False, repr=False)
+class ImageELMClassifier(Network, Classifier):
     """An Extreme Learning Machine for small grey or colour images.
 
     Random patches of the training images serve as filters. Their responses are rectified and
@@ -105,28 +104,17 @@ class ImageELMClassifier(Classifier):
     array([7, 3, 5, 1, 0])
     """
 
-    _layer_kind = ImageLayer
+    n_filters: int = 128
+    _: KW_ONLY
+    patch_size: int | None = None
+    grid: int = 3
+    mirror: bool | str = "auto"
+    n_hidden: int = 2000
+    alpha: float | str = "loo"
+    verbose: bool = False
+    random_state: RandomState = None
 
-    def __init__(
-        self,
-        n_filters: int = 128,
-        *,
-        patch_size: int | None = None,
-        grid: int = 3,
-        mirror: bool | str = "auto",
-        n_hidden: int = 2000,
-        alpha: float | str = "loo",
-        verbose: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        self.n_filters = n_filters
-        self.patch_size = patch_size
-        self.grid = grid
-        self.mirror = mirror
-        self.n_hidden = n_hidden
-        self.alpha = alpha
-        self.verbose = verbose
-        self.random_state = random_state
+    _layer_kind = ImageLayer
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the images X to the labels y, a batch at a time."""
@@ -138,47 +126,53 @@ class ImageELMClassifier(Classifier):
         return tags
 
     def _training_rows(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
-        images, names = as_images(X), column_or_1d(labels(y), warn=True)
+        images, names = _as_images(X), column_or_1d(labels(y), warn=True)
         assert_all_finite(names, input_name="y")
         if len(names) != len(images):
             raise ValueError(
                 f"X has shape {np.shape(X)}, which is {len(images)} images, but y has {len(names)} "
                 "labels. The first axis of X must count the images."
             )
-        return Rows(images, names, verbose=self.verbose)
+        return Rows(images, names)
 
     def _new_inputs(self, X: ArrayLike) -> np.ndarray:
         layer = self._part(ImageLayer)
-        images = as_images(X, layer.image_shape)
-        warn_of_other_units(images, layer.pixel_size)
+        images = _as_images(X, layer.image_shape)
+        size, usual = _pixel_size(images), layer.pixel_size
+        if size > 10 * usual or 0 < size < usual / 100:  # 0-255 against 0-1, or the reverse
+            warnings.warn(
+                f"The largest pixel is {size:g} here, and was {usual:g} in training. "
+                "Scale new images as the training images were scaled.",
+                stacklevel=4,
+            )
         return images
 
-    def _new_layer(self, rows: Rows, targets: Targets, rng: np.random.Generator) -> _Untangled:
-        shape, largest, grid = rows.X.shape[1:], pixel_size(rows.X), int(self.grid)
-        filters, biases = random_filters(rows.X, self.n_filters, self._patch_size(shape), rng)
-        numbers, copies = distinct(rows)
-        picks = rng.permutation(len(numbers))[: self.n_hidden]
-        chosen, complete = rows.take(numbers[picks]), len(picks) == len(numbers)
+    def _learn(self, task: Task) -> tuple[ImageLayer, Solution]:
+        images, grid = task.rows.X, int(self.grid)
+        shape, largest = images.shape[1:], _pixel_size(images)
+        filters, biases = random_filters(images, self.n_filters, self._patch_size(shape), task.rng)
+        numbers, copies = np.unique(first_copies(task.rows), return_counts=True)
+        picks = task.rng.permutation(len(numbers))[: self.n_hidden]
+        chosen = task.rows.take(numbers[picks])
         plain = image_features(chosen.X, filters, biases, grid)
 
-        def tried(mirror: bool) -> _Untangled:
+        def tried(mirror: bool) -> tuple[_Untangled, Solution]:
+            """Fit the images that serve as centres. Their untangled H is L itself."""
             centres = plain
             if mirror:
                 centres = (plain + image_features(chosen.X[:, :, ::-1], filters, biases, grid)) / 2
             width, L = gaussian_layer(centres)
-            trial = ridge(Problem(Rows(L, chosen.y, copies[picks]), _Given(len(L)), targets))
-            neurons = mirror, centres, width
-            return _Untangled(shape, largest, filters, biases, grid, *neurons, L, trial, complete)
+            trial = task.on(Rows(L, chosen.y, copies[picks])).with_layer(_Given(len(L)))
+            layer = _Untangled(shape, largest, filters, biases, grid, mirror, centres, width, L)
+            return layer, ridge(trial)
 
-        choices = [False, True] if self.mirror == "auto" else [bool(self.mirror)]
-        return min(map(tried, choices), key=lambda layer: np.asarray(layer.trial.loo_errors).min())
-
-    def _solve(self, problem: Problem) -> Solution:
-        layer = cast(_Untangled, problem.layer)
-        solution = layer.trial if layer.complete and self.alpha == "loo" else ridge(problem)
+        trials = map(tried, [False, True] if self.mirror == "auto" else [bool(self.mirror)])
+        layer, solution = min(trials, key=lambda trial: np.asarray(trial[1].loo_errors).min())
+        if len(picks) < len(numbers) or self.alpha != "loo":  # or else the trial was the fit
+            solution = ridge(task.with_layer(layer, self.alpha))
         # Hβ = G(L⁻ᵀβ), so predictions can do without L.
         beta = solve_triangular(layer.L.T, solution.output_weights)
-        return replace(solution, output_weights=beta)
+        return layer, replace(solution, output_weights=beta)
 
     def _patch_size(self, shape: tuple[int, ...]) -> int:
         """Return the side of a filter for images of this shape."""
@@ -190,3 +184,46 @@ class ImageELMClassifier(Classifier):
         if size**2 * shape[2] > _MAX_PATCH_VALUES:
             raise ValueError(f"patch_size² × channels may be at most {_MAX_PATCH_VALUES:,}.")
         return size
+
+
+def _as_images(given: ArrayLike, expected: tuple[int, ...] | None = None) -> np.ndarray:
+    """Return an array (n, height, width, channels), of the `expected` shape if there is one."""
+    if isinstance(given, list | tuple) and len(shapes := set(map(np.shape, given))) > 1:
+        raise ValueError(f"The images differ in shape: {sorted(shapes)[:3]}. Resize them first.")
+    X = check_array(given, allow_nd=True, ensure_2d=False, input_name="X")
+    images = X[..., None] if X.ndim == 3 else X
+    if expected and images.shape[1:] != expected:
+        one = expected[:2] if expected[2] == 1 else expected
+        raise ValueError(
+            f"X has shape {X.shape}, but the model was fitted on images of shape {one}. "
+            + _advice(X.shape, expected)
+        )
+    if images.ndim != 4 or images.size == 0:
+        raise ValueError(
+            f"X must have shape {_SHAPES}, not {X.shape}. If each row holds the pixels of one "
+            "image, use X.reshape(len(X), height, width)."
+        )
+    if images.shape[1] in (1, 3) and images.shape[3] > 4:
+        raise ValueError(
+            f"X has shape {X.shape}, which looks like channels first. Images must be {_SHAPES}: "
+            "use np.moveaxis(X, 1, -1)."
+        )
+    return images
+
+
+def _pixel_size(images: np.ndarray) -> float:
+    """Return the largest absolute pixel value, which tells 0-255 images from 0-1 images."""
+    size = max(abs(float(images.min())), abs(float(images.max())))
+    if size > _LARGEST_PIXEL or 0 < size < 1 / _LARGEST_PIXEL:
+        raise ValueError(f"The largest pixel is {size:g}. Rescale the images, to 0-1 for example.")
+    return size
+
+
+def _advice(shape: tuple[int, ...], expected: tuple[int, ...]) -> str:
+    if expected in (shape, (*shape, 1)):
+        return "For a single image, use X[None]."
+    if shape[1:] == (expected[2], *expected[:2]):
+        return "Channels go last: use np.moveaxis(X, 1, -1)."
+    if shape[1:] == (np.prod(expected),):
+        return f"Use X.reshape{(-1, *expected)}."
+    return "New images need the same size and the same channels."

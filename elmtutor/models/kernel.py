@@ -1,137 +1,220 @@
-"""The kernel ELM: a neuron on each training row, and nothing drawn at random."""
+"""The kernel ELM: a neuron on each training row, and nothing drawn at random.
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Self, cast
+It chooses its width and penalty on folds, by walking downhill on a grid.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
+import scipy.linalg
 from numpy.typing import ArrayLike
 
-from elmtutor.core.arrays import Matrix
+from elmtutor.core.arrays import Matrix, Vector
+from elmtutor.core.kernel import kernel_gaps, kernel_values, learn_metric, learn_scales
 from elmtutor.models.base import Classifier, Network, Regressor
-from elmtutor.models.copies import originals
-from elmtutor.models.folds import Splitter
-from elmtutor.models.kernel_search import TRIAL_ROWS, Folds, Shape, kernel_weights, metric_of
-from elmtutor.models.layers import KernelLayer
+from elmtutor.models.copies import distinct, originals
+from elmtutor.models.folds import Splitter, dealt_folds, shuffled
+from elmtutor.models.layers import KernelLayer, stretched
 from elmtutor.models.rows import Rows
 from elmtutor.models.scaling import fit_scaler
-from elmtutor.models.settings import RandomState, check_settings
-from elmtutor.models.solvers.left_out import without_copies
-from elmtutor.models.solvers.problem import Problem, Solution
-from elmtutor.models.targets import HeldOut, Targets
+from elmtutor.models.settings import RandomState, size_or
+from elmtutor.models.solvers.problem import Solution, Task
+from elmtutor.models.solvers.sums import cholesky_with_retry
+from elmtutor.models.targets import HeldOut
 
+_TRIAL_ROWS = 1500  # a trial's cost grows with the cube of its rows
 _METRIC_ROWS = 2000
 _CANDIDATES_PER_LANDMARK = 5
 _BLOCK_ROWS = 4000
+# A place (i, j) on the grid is width = mean gap × 2^i, and α = 10^(j / 2). A wider kernel needs a
+# smaller penalty, so the valley runs along a diagonal.
+_STEPS = [(0, -2), (2, -2), (-2, 2), (0, 2), (-2, 0)], [(0, -1), (1, -1), (-1, 1), (0, 1)]
 
 
+class Shape(NamedTuple):
+    """What a search does not choose, named as the kernel ELM's constructor names it."""
+
+    scaling: str | None
+    kernel: str
+    metric: str | None = None
+    metric_rounds: int = 2
+    degree: int = 3
+
+
+class Choice(NamedTuple):
+    width: float
+    alpha: float
+    held_out: HeldOut
+
+
+@dataclass(eq=False, repr=False)
 class _Kernel(Network):
-    _layer_kind = KernelLayer
+    kernel: str = "gaussian"
+    _: KW_ONLY
+    width: float | str = "auto"
+    alpha: float | str = "auto"
+    degree: int = 3
+    metric: str | None = None
+    metric_rounds: int = 2
+    n_landmarks: int = 5000
+    scaling: str | None = "standard"
+    cv: Splitter = None
+    random_state: RandomState = None
 
-    def __init__(
-        self,
-        kernel: str = "gaussian",
-        *,
-        width: float | str = "auto",
-        alpha: float | str = "auto",
-        degree: int = 3,
-        metric: str | None = None,
-        metric_rounds: int = 2,
-        n_landmarks: int = 5000,
-        scaling: str | None = "standard",
-        cv: Splitter = None,
-        random_state: RandomState = None,
-    ) -> None:
-        self.kernel = kernel
-        self.width = width
-        self.alpha = alpha
-        self.degree = degree
-        self.metric = metric
-        self.metric_rounds = metric_rounds
-        self.n_landmarks = n_landmarks
-        self.scaling = scaling
-        self.cv = cv
-        self.random_state = random_state
+    _layer_kind = KernelLayer
+    _rules = {"alpha": size_or("auto", "loo")}
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose the width and the penalty on folds that keep `groups` whole, then fit all rows."""
         return self._fit(X, y, groups=groups)
 
-    def _check_settings(self) -> None:
-        chosen = {"alpha": "loo"} if isinstance(self.alpha, str) and self.alpha == "auto" else {}
-        check_settings(self.get_params() | chosen)
-
-    def _shape(self) -> Shape:
-        return Shape(*(getattr(self, name) for name in Shape._fields))
-
-    def _new_layer(self, rows: Rows, targets: Targets, rng: np.random.Generator) -> KernelLayer:
-        scaler, sample = fit_scaler(self.scaling, rows), rows.sample(_METRIC_ROWS)
-        sample = sample.take(np.random.default_rng(0).permutation(np.unique(originals(sample))))
-        metric = metric_of(
-            self._shape(), scaler.scaled(sample.X).astype(float), targets.encode(sample.y)
-        )
-        return KernelLayer(
-            scaler.scaling, scaler.constants, np.empty(0), metric, self.kernel, 1.0, self.degree
-        )
-
-    def _learn(self, problem: Problem) -> tuple[Problem, Solution]:
+    def _learn(self, task: Task) -> tuple[KernelLayer, Solution]:
+        shape = Shape(*(getattr(self, name) for name in Shape._fields))
         width, alpha = (None if isinstance(v, str) else float(v) for v in (self.width, self.alpha))
         width, held_out = width or (1.0 if self.kernel == "linear" else None), None
-        if width is None or alpha is None or problem.classify:
+        if width is None or alpha is None or task.classify:
             given = width is not None and alpha is not None  # then only to calibrate probabilities
-            folds = Folds(problem, TRIAL_ROWS // 4 if given else TRIAL_ROWS)
-            width, alpha, scores = folds.choose(self._shape(), width, alpha)
-            held_out = HeldOut(scores.astype(float), folds.T, folds.weight)
-        layer = replace(cast(KernelLayer, problem.layer), width=width)
-        candidates = problem.rows.sample(_CANDIDATES_PER_LANDMARK * self.n_landmarks)
-        different = without_copies(replace(problem.on(candidates), layer=layer)).problem
-        if len(candidates) == len(problem.rows) and len(different.rows) <= self.n_landmarks:
-            layer, beta = _exact(different, alpha)
+            trials = Trials(task, _TRIAL_ROWS // 4 if given else _TRIAL_ROWS)
+            width, alpha, held_out = trials.choose(shape, width, alpha)
+
+        scaler, sample = fit_scaler(self.scaling, task.rows), task.sample(_METRIC_ROWS)
+        order = np.random.default_rng(0).permutation(np.unique(originals(sample.rows)))
+        fair = sample.take(order).encoded()
+        metric = _metric(shape, scaler.scaled(fair.X).astype(float), fair.y)
+        kind = metric, self.kernel, width, self.degree
+        layer = KernelLayer(scaler.scaling, scaler.constants, np.empty(0), *kind)
+
+        candidates = task.rows.sample(_CANDIDATES_PER_LANDMARK * self.n_landmarks)
+        different = task.on(distinct(candidates))
+        if len(candidates) == len(task.rows) and len(different.rows) <= self.n_landmarks:
+            layer, beta = _exact(different, layer, alpha)
         else:
-            layer = _with_landmarks(different, alpha, self.n_landmarks)
-            beta = _on_landmarks(replace(problem, layer=layer), alpha)
-        return replace(problem, layer=layer), Solution(beta, alpha, held_out)
+            layer = _with_landmarks(different, layer, alpha, self.n_landmarks)
+            beta = _on_landmarks(task, layer, alpha)
+        return layer, Solution(beta, alpha, held_out)
 
 
-def _exact(problem: Problem, alpha: float) -> tuple[KernelLayer, Matrix]:
-    layer = cast(KernelLayer, problem.layer)
-    layer = replace(layer, centres=layer.placed(problem.rows.X))
-    return layer, kernel_weights(*replace(problem, layer=layer).system(), alpha)
+def kernel_weights(omega: Matrix, T: Matrix, weight: Vector, alpha: float) -> Matrix:
+    """Solve (Ω + α / weight)A = T, in Ω's own memory."""
+    L = cholesky_with_retry(omega, alpha / np.maximum(weight, 1e-12))
+    return scipy.linalg.cho_solve((L, True), T.astype(L.dtype), check_finite=False)
 
 
-def _with_landmarks(problem: Problem, alpha: float, count: int) -> KernelLayer:
+def _metric(shape: Shape, X: Matrix, T: Matrix) -> Matrix | None:
+    """Learn the metric from scaled rows, of which the first must be a fair sample."""
+    if shape.metric is None:
+        return None
+    if (shape.kernel, shape.metric) == ("manhattan", "diagonal"):
+        rows = int(np.clip(np.sqrt(4e7 / X.shape[1]), 100, 1000))  # its cost is rows² × features
+        return learn_scales(X[:rows], T[:rows], 4 * shape.metric_rounds)
+    return learn_metric(X, T, shape.metric_rounds, full=shape.metric == "full")
+
+
+def _exact(task: Task, layer: KernelLayer, alpha: float) -> tuple[KernelLayer, Matrix]:
+    """Put a neuron on every row."""
+    layer = replace(layer, centres=layer.placed(task.rows.X))
+    return layer, kernel_weights(*task.with_layer(layer).system(), alpha)
+
+
+def _with_landmarks(task: Task, layer: KernelLayer, alpha: float, count: int) -> KernelLayer:
     """Favour the rows that a small fit gets wrong, since that is where more neurons can help."""
-    rng, rows = np.random.default_rng(problem.seed), problem.rows
-    order = rng.permutation(len(rows))
-    trial, beta = _exact(problem.on(rows.take(order[: min(TRIAL_ROWS, 1 + count // 3)])), alpha)
-    parts = (
-        rows.take(part)
-        for part in np.array_split(np.arange(len(rows)), 1 + len(rows) // _BLOCK_ROWS)
-    )
-    misses = np.concatenate(
-        [
-            np.linalg.norm(trial.transform(p.X) @ beta - problem.targets.encode(p.y), axis=1)
-            for p in parts
-        ]
-    )
-    misses[order[: trial.size]] = misses.mean()  # the trial knew these
+    rows = task.encoded()
+    known = task.rng.permutation(len(rows))[: min(_TRIAL_ROWS, 1 + count // 3)]
+    trial, beta = _exact(task.take(known), layer, alpha)
+    parts = np.array_split(rows.X, 1 + len(rows) // _BLOCK_ROWS)
+    misses = np.linalg.norm(np.vstack([trial.transform(X) @ beta for X in parts]) - rows.y, axis=1)
+    misses[known] = misses.mean()
     chances = misses + (0.2 * misses.mean() or 1)
-    chosen = rng.choice(len(rows), min(count, len(rows)), replace=False, p=chances / chances.sum())
-    return replace(trial, centres=trial.placed(rows.X[chosen]))
+    count = min(count, len(rows))
+    chosen = task.rng.choice(len(rows), count, replace=False, p=chances / chances.sum())
+    return replace(layer, centres=layer.placed(rows.X[chosen]))
 
 
-def _on_landmarks(problem: Problem, alpha: float) -> Matrix:
+def _on_landmarks(task: Task, layer: KernelLayer, alpha: float) -> Matrix:
     """Minimise ‖Hβ − T‖² + αβᵀΩβ, where Ω is the kernel of the landmarks (Nyström's method)."""
-    layer, rows = cast(KernelLayer, problem.layer), problem.rows
-    gram, moment = alpha * layer.at(layer.centres), np.zeros((layer.size, problem.targets.size))
+    gram, moment = alpha * layer.at(layer.centres), np.zeros((layer.size, task.targets.size))
     # One block at a time, added in place: several sums of this size would fill the memory.
-    for start in range(0, len(rows), _BLOCK_ROWS):
-        H, T = problem.on(rows.take(slice(start, start + _BLOCK_ROWS))).system().weighted()
+    for start in range(0, len(task.rows), _BLOCK_ROWS):
+        H, T = task.take(slice(start, start + _BLOCK_ROWS)).with_layer(layer).system().weighted()
         gram += H.T @ H
         moment += H.T @ T
     return kernel_weights(gram, moment, np.ones(layer.size), 0.0)
 
 
+class Trials:
+    """Small training and validation sets, whose y is T. Copies of a row stay on one side."""
+
+    def __init__(self, task: Task, most_rows: int) -> None:
+        rng = np.random.default_rng(0)
+        if not (folds := task.folds):
+            task = task.sample(8 * most_rows)
+            folds = dealt_folds(task.encoded(), task.classify, rng)
+        self.pairs: list[tuple[Rows, Rows]] = []
+        for train, rest in shuffled(folds, rng):
+            seen = task.on(distinct(task.rows.take(train[:most_rows])))
+            self.copies = seen.rows.weight.min()  # a doubled table needs a doubled penalty
+            self.pairs.append((seen.encoded(), task.take(rest[: 2 * most_rows]).encoded()))
+
+    def held_out(self, scores: list[np.ndarray]) -> HeldOut:
+        """Join the scores that each pair gives its validation rows."""
+        T = np.vstack([unseen.y for _, unseen in self.pairs])
+        weight = np.concatenate([unseen.weight for _, unseen in self.pairs])
+        return HeldOut(np.concatenate(scores, axis=-2, dtype=float), T, weight)
+
+    def choose(
+        self, shape: Shape, width: float | None = None, alpha: float | None = None
+    ) -> Choice:
+        """Find the width and the penalty, unless given. Each fold learns its own metric."""
+        gaps = []
+        for seen, unseen in self.pairs:
+            scaler = fit_scaler(shape.scaling, Rows(seen.X, seen.y))
+            X, X_new = (scaler.scaled(rows.X.astype(float)) for rows in (seen, unseen))
+            metric = _metric(shape, X, seen.y)
+            Z, Z_new = stretched(X, metric), stretched(X_new, metric)
+            gaps.append([kernel_gaps(rows, Z, shape.kernel) for rows in (Z, Z_new)])
+        usual = float(np.mean([np.abs(own).mean() for own, _ in gaps])) or 1.0
+
+        # Where the penalty drowns its rounding, float32 chooses as well in half the time.
+        bounded = shape.kernel not in ("polynomial", "linear") and 1e-20 < usual < 1e20
+        drowning = 0.01 * max(np.median(seen.weight) for seen, _ in self.pairs)
+        rough = [
+            [part.clip(max=1e30).astype(np.float32) for part in pair] for pair in gaps if bounded
+        ]
+
+        @cache
+        def at(i: int, j: int) -> Choice:
+            span = width or usual * 2.0**i
+            penalty = self.copies * 10 ** (j / 2) if alpha is None else alpha
+            scores, tables = [], rough if bounded and penalty >= drowning else gaps
+            for (seen, _), pair in zip(self.pairs, tables, strict=True):
+                own, new = (kernel_values(part, shape.kernel, span, shape.degree) for part in pair)
+                scores.append(new @ kernel_weights(own, seen.y, seen.weight, penalty))
+            return Choice(span, penalty, self.held_out(scores))
+
+        free = width is None and shape.kernel != "linear", alpha is None
+        return at(*_downhill(cache(lambda i, j: at(i, j).held_out.error()), free))
+
+
+def _downhill(error: Callable[[int, int], np.ndarray], free: tuple[bool, bool]) -> tuple[int, int]:
+    """Take long steps and then short ones, for as long as each gains a fifth of a per cent."""
+    i, j = 0, -2
+    for steps in _STEPS:
+        steps = [(across * free[0], up * free[1]) for across, up in steps]
+        untried = steps.copy()
+        while untried:
+            across, up = untried.pop(0)
+            on_grid = -8 <= i + across <= 8 and -16 <= j + up <= 6
+            if on_grid and error(i + across, j + up) < 0.998 * error(i, j):
+                i, j = i + across, j + up
+                steps.insert(0, (across, up))  # the same way is the likeliest next
+                untried = steps.copy()
+    return i, j
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class KernelELMClassifier(_Kernel, Classifier):
     """A kernel ELM for classes, which chooses its own width and penalty.
 
@@ -179,34 +262,7 @@ class KernelELMClassifier(_Kernel, Classifier):
     True
     """
 
-    def __init__(
-        self,
-        kernel: str = "gaussian",
-        *,
-        width: float | str = "auto",
-        alpha: float | str = "auto",
-        degree: int = 3,
-        metric: str | None = None,
-        metric_rounds: int = 2,
-        n_landmarks: int = 5000,
-        scaling: str | None = "standard",
-        cv: Splitter = None,
-        class_weight: Mapping | str | None = None,
-        random_state: RandomState = None,
-    ) -> None:
-        super().__init__(
-            kernel,
-            width=width,
-            alpha=alpha,
-            degree=degree,
-            metric=metric,
-            metric_rounds=metric_rounds,
-            n_landmarks=n_landmarks,
-            scaling=scaling,
-            cv=cv,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
+    class_weight: Mapping | str | None = None
 
 
 class KernelELMRegressor(_Kernel, Regressor):

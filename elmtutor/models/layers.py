@@ -7,15 +7,14 @@ import numpy as np
 
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.bls import bls_output
-from elmtutor.core.designs import DESIGNS
 from elmtutor.core.hidden import hidden_output, normal_layer, tutorial_layer
+from elmtutor.core.images import gaussian_neurons, image_features
 from elmtutor.core.kernel import kernel_gaps, kernel_values
-from elmtutor.models.rows import map_blocks
+from elmtutor.models.rows import blocks_of, map_threads
 from elmtutor.models.scaling import Scaler
 
 BLIND_WEIGHTS = {"normal": normal_layer, "tutorial": tutorial_layer}  # drawn without seeing a row
-WEIGHTS = [*BLIND_WEIGHTS, *DESIGNS]
-_CACHED_CELLS = 128_000
+CACHED_CELLS = 128_000  # about 1 MB, which stays in a core's own cache
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class RandomLayer(Scaler, Layer):
         X, W, b = (array.astype(self.dtype, copy=False) for array in arrays)
         H = np.empty((len(X), self.size), self.dtype)
         # Strips that fit the cache speed up the activation, but need W to be small as well.
-        step = max(_CACHED_CELLS // len(b), len(W))
+        step = max(CACHED_CELLS // len(b), len(W))
         for start in range(0, len(X), step):
             strip = slice(start, start + step)
             H[strip, : len(b)] = hidden_output(X[strip], W, b, self.activation)
@@ -111,7 +110,7 @@ class KernelLayer(Scaler, Layer):
     def at(self, Z: Matrix) -> Matrix:
         """Return H for rows that have been placed, in strips that fit the cache."""
         H = np.empty((len(Z), self.size))
-        step = max(_CACHED_CELLS // self.size, min(Z.shape[1], 500), 1)
+        step = max(CACHED_CELLS // self.size, min(Z.shape[1], 500), 1)
 
         def fill(block: slice) -> None:
             for start in range(block.start, block.stop, step):
@@ -119,10 +118,35 @@ class KernelLayer(Scaler, Layer):
                 gaps = kernel_gaps(Z[strip], self.centres, self.kernel)
                 H[strip] = kernel_values(gaps, self.kernel, self.width, self.degree)
 
-        list(map_blocks(fill, len(Z)))
+        list(map_threads(fill, blocks_of(len(Z))))
         return H
+
+
+@dataclass(frozen=True)
+class ImageLayer(Layer):
+    """Random filters and pooling, then Gaussian neurons."""
+
+    image_shape: tuple[int, ...]
+    pixel_size: float
+    filters: np.ndarray
+    biases: Vector
+    grid: int
+    mirror: bool
+    centres: Matrix
+    width: float
+
+    @property
+    def size(self) -> int:
+        return len(self.centres)
+
+    def transform(self, X: np.ndarray) -> Matrix:
+        views = [X, X[:, :, ::-1]] if self.mirror else [X]
+        features = [image_features(view, self.filters, self.biases, self.grid) for view in views]
+        return gaussian_neurons(np.mean(features, axis=0), self.centres, self.width)
 
 
 def stretched(X: Matrix, metric: Matrix | None) -> Matrix:
     """Apply what `learn_metric` returned."""
-    return X if metric is None else X * metric if metric.ndim == 1 else X @ metric
+    if metric is None:
+        return X
+    return X * metric if metric.ndim == 1 else X @ metric

@@ -8,9 +8,10 @@ import numpy as np
 
 from elmtutor.core.admm import PENALTIES
 from elmtutor.core.arrays import Seed
+from elmtutor.core.designs import DESIGNS
 from elmtutor.core.hidden import ACTIVATIONS
 from elmtutor.core.kernel import KERNELS
-from elmtutor.models.layers import WEIGHTS
+from elmtutor.models.layers import BLIND_WEIGHTS
 
 MAX_NEURONS = 20_000
 
@@ -42,6 +43,13 @@ def count(at_most: float = np.inf, at_least: int = 1) -> Rule:
         lambda v: (
             isinstance(v, Integral) and not isinstance(v, bool) and at_least <= int(v) <= at_most
         ),
+    )
+
+
+def size_or(*words: str) -> Rule:
+    """Allow a number of 0 or more, or these words. An error names only the first."""
+    return Rule(
+        f"{words[0]!r} or a number of 0 or more", lambda v: _is_size(v) or one_of(*words).allows(v)
     )
 
 
@@ -77,14 +85,12 @@ RULES = {
         "'auto' or a positive number", lambda v: _POSITIVE.allows(v) or one_of("auto").allows(v)
     ),
     "activation": one_of(*ACTIVATIONS),
-    "weights": one_of(*WEIGHTS),
+    "weights": one_of(*BLIND_WEIGHTS, *DESIGNS),
     "scaling": one_of("standard", "minmax", "quantile", None),
     "mirror": one_of("auto", False, True),
     "voting": one_of("soft", "hard"),
     "penalty": one_of(*PENALTIES),
-    "alpha": Rule(
-        "'loo' or a number of 0 or more", lambda v: _is_size(v) or one_of("loo").allows(v)
-    ),
+    "alpha": size_or("loo"),
     "dtype": Rule(
         "'float64' or 'float32'", lambda v: v in ("float64", "float32", np.float64, np.float32)
     ),
@@ -95,11 +101,11 @@ RULES = {
 }
 
 
-def check_settings(settings: Mapping[str, object]) -> None:
+def check_settings(settings: Mapping[str, object], rules: Mapping[str, Rule] = RULES) -> None:
     """Refuse the first setting that breaks its rule."""
     for name, value in settings.items():
-        if name in RULES:
-            RULES[name].check(name, value)
+        if name in rules:
+            rules[name].check(name, value)
 
 
 def generator(random_state: RandomState) -> np.random.Generator:

@@ -1,29 +1,33 @@
 """ELMs whose hidden layer is searched for by a swarm, as in GA-ELM and PSO-ELM."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from typing import Self, cast
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dtrtri
 
 from elmtutor.core import swarms
 from elmtutor.core.arrays import Matrix, Seed, Vector
+from elmtutor.core.hidden import hidden_output
 from elmtutor.core.sta import sta_minimize
 from elmtutor.models.base import Classifier, Network, Regressor
-from elmtutor.models.folds import Splitter
-from elmtutor.models.layers import RandomLayer
-from elmtutor.models.rows import Rows, one_blas_thread
+from elmtutor.models.copies import distinct
+from elmtutor.models.folds import Splitter, enough
+from elmtutor.models.layers import CACHED_CELLS, RandomLayer
+from elmtutor.models.rows import one_blas_thread, progress
 from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.settings import RandomState, one_of
-from elmtutor.models.solvers.fitness import LayerFitness, layer_at
-from elmtutor.models.solvers.problem import Problem, Solution
-from elmtutor.models.solvers.ridge import ridge
-from elmtutor.models.targets import Targets
+from elmtutor.models.solvers.left_out import without_copies
+from elmtutor.models.solvers.problem import Solution, Task
+from elmtutor.models.solvers.ridge import penalty_for, ridge
+from elmtutor.models.solvers.sums import cholesky
 from elmtutor.notes import Option, refusal
 
 Optimizer = Callable[[swarms.Fitness, Matrix, int, np.random.Generator], tuple[Vector, Vector]]
 MAX_NUMBERS = 50_000_000  # in a population
+_FITNESS_ROWS = 4000
 
 
 def _sta(f: swarms.Fitness, start: Matrix, iterations: int, seed: Seed) -> tuple[Vector, Vector]:
@@ -58,35 +62,22 @@ OPTIMIZERS: dict[str, Optimizer] = {
 }
 
 
+@dataclass(eq=False, repr=False)
 class _Swarm(Network):
-    _layer_kind = RandomLayer
+    n_hidden: int = 30
+    _: KW_ONLY
+    optimizer: str | Optimizer = "pso"
+    population: int = 20
+    iterations: int = 50
+    activation: str = "sigmoid"
+    weight_scale: float = 1.0
+    scaling: str | None = "standard"
+    alpha: float | str = "loo"
+    cv: Splitter = None
+    verbose: bool = False
+    random_state: RandomState = None
 
-    def __init__(
-        self,
-        n_hidden: int = 30,
-        *,
-        optimizer: str | Optimizer = "pso",
-        population: int = 20,
-        iterations: int = 50,
-        activation: str = "sigmoid",
-        weight_scale: float = 1.0,
-        scaling: str | None = "standard",
-        alpha: float | str = "loo",
-        cv: Splitter = None,
-        verbose: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.optimizer = optimizer
-        self.population = population
-        self.iterations = iterations
-        self.activation = activation
-        self.weight_scale = weight_scale
-        self.scaling = scaling
-        self.alpha = alpha
-        self.cv = cv
-        self.verbose = verbose
-        self.random_state = random_state
+    _layer_kind = RandomLayer
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Search for the hidden layer on these rows alone, then fit the output weights.
@@ -95,43 +86,110 @@ class _Swarm(Network):
         """
         return self._fit(X, y, groups=groups)
 
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        if not callable(self.optimizer):
-            one_of(*OPTIMIZERS).check("optimizer, unless it is a function,", self.optimizer)
-
-    def _new_layer(self, rows: Rows, targets: Targets, rng: np.random.Generator) -> RandomLayer:
-        size = (self.n_features_in_ + 1) * self.n_hidden
+    def _learn(self, task: Task) -> tuple[RandomLayer, Solution]:
+        if not callable(search := self.optimizer):
+            one_of(*OPTIMIZERS).check("optimizer, unless it is a function,", search)
+            search = OPTIMIZERS[search]
+        rng, size = task.rng, (self.n_features_in_ + 1) * self.n_hidden
         if size * self.population > MAX_NUMBERS:
             limit = f"features × neurons × population may be at most {MAX_NUMBERS:,}. Lower "
             raise refusal(limit, Option("n_hidden", flag="neurons"), ".")
-        scaler = fit_scaler(self.scaling, rows)
-        W, b = layer_at(rng.uniform(-1, 1, size), self.n_features_in_, self.weight_scale)
-        return RandomLayer(
-            scaler.scaling, scaler.constants, W, b, self.activation, False, "float64"
-        )
+        scaler = fit_scaler(self.scaling, task.rows)
 
-    def _learn(self, problem: Problem) -> tuple[Problem, Solution]:
-        rng, size = np.random.default_rng(problem.seed), (self.n_features_in_ + 1) * self.n_hidden
-        fitness = LayerFitness(problem, self.weight_scale)
-        search = self.optimizer if callable(self.optimizer) else OPTIMIZERS[self.optimizer]
-        problem = replace(problem, rows=replace(problem.rows, verbose=self.verbose))
-        with one_blas_thread(), problem.progress(self.population * (self.iterations + 1)) as tick:
+        def layer_at(point: Vector) -> RandomLayer:
+            W, b = _neurons(point, self.n_features_in_, self.weight_scale)
+            kind = self.activation, False, "float64"
+            return RandomLayer(scaler.scaling, scaler.constants, W, b, *kind)
 
-            def f(points: Matrix) -> Vector:
-                for _ in points:
-                    tick()
-                return fitness(points)
+        fitness = _Fitness(task, layer_at(rng.uniform(-1, 1, size)), self.alpha, self.weight_scale)
+        bar = progress(None, self.population * (self.iterations + 1), self.verbose)
 
-            found = search(f, rng.uniform(-1, 1, (self.population, size)), self.iterations, rng)
+        def counted(points: Matrix) -> Vector:
+            bar.update(len(points))
+            return fitness(points)
+
+        with bar, one_blas_thread():
+            found = search(
+                counted, rng.uniform(-1, 1, (self.population, size)), self.iterations, rng
+            )
         if not isinstance(found, tuple) or len(found) != 2 or np.shape(found[0]) != (size,):
             raise ValueError(f"optimizer must return a point of {size} numbers, and a history.")
-        W, b = layer_at(np.asarray(found[0], float), self.n_features_in_, self.weight_scale)
-        layer = replace(cast(RandomLayer, problem.layer), input_weights=W, biases=b)
-        problem = replace(problem, layer=layer)
-        return problem, replace(ridge(problem), history=np.asarray(found[1], float))
+        layer, history = layer_at(np.asarray(found[0], float)), np.asarray(found[1], float)
+        return layer, replace(ridge(task.with_layer(layer, self.alpha)), history=history)
 
 
+def _neurons(point: Vector, n_features: int, scale: float) -> tuple[Matrix, Vector]:
+    """Read a point of [−1, 1]ⁿ as W and b. A uniform point has the spread of `normal_layer`."""
+    neurons = np.sqrt(3) * scale * point.reshape(-1, n_features + 1)
+    return neurons[:, 1:].T / np.sqrt(n_features), neurons[:, 0]
+
+
+class _Fitness:
+    """Call it with points as rows. It returns the RMSE of each one's ridge fit on left-out rows."""
+
+    def __init__(self, task: Task, layer: RandomLayer, alpha: float | str, scale: float) -> None:
+        self.layer, self.scale, self.cap = layer, scale, task.targets.error_cap
+        problem = task.with_layer(layer, alpha)
+        self.folds: list[list] = [[slice(None), slice(None)]]  # for leave-one-out: all, and all
+        self.leaving: Vector | None = None
+        if task.folds:
+            folds = enough(task.folds, _FITNESS_ROWS)
+            used = np.unique(np.concatenate([rows for fold in folds for rows in fold]))
+            self.folds = [[np.searchsorted(used, rows) for rows in fold] for fold in folds]
+            rows = task.take(used).encoded()
+        else:
+            rows = distinct(task.rows.sample(_FITNESS_ROWS))
+            # A table that is repeated as a whole gives the same search.
+            rows = replace(rows, sample_weight=rows.weight / rows.weight.min())
+            problem, self.leaving = without_copies(problem.on(rows))
+            rows = problem.encoded()
+        size = rows.weight.sum() * layer.size  # about the trace of HᵀH
+        self.weight, self.alpha = rows.weight, max(penalty_for(problem), 1e-12 * size)
+        # Where the penalty drowns its rounding, float32 is as good, and quicker.
+        bounded = layer.activation != "relu" and "offset" in layer.scaling
+        self.dtype = np.dtype("float32" if bounded and self.alpha > 3e-8 * size else "float64")
+        arrays = layer.scaled(rows.X), rows.y
+        self.X, self.T = (np.ascontiguousarray(array.T, self.dtype) for array in arrays)
+
+    def __call__(self, points: Matrix) -> Vector:
+        n_hidden, (n_features, n_rows) = self.layer.size, self.X.shape
+        if np.ndim(points) != 2 or np.shape(points)[1] != (n_features + 1) * n_hidden:
+            raise ValueError("The fitness takes a matrix with one point in each row, like `start`.")
+        step, errors = max(1, CACHED_CELLS // (n_rows * n_hidden)), []
+        for start in range(0, len(points), step):  # their neurons together, as one wide layer
+            layer = _neurons(np.asarray(points[start : start + step]), n_features, self.scale)
+            W, b = (array.astype(self.dtype) for array in layer)
+            H = hidden_output(W.T, self.X, b[:, None], self.layer.activation)
+            errors.append(self._errors(H.reshape(-1, n_hidden, n_rows)))
+        return np.nan_to_num(np.sqrt(np.concatenate(errors) / len(self.T)), nan=np.inf)
+
+    def _errors(self, H: np.ndarray) -> Vector:
+        """H is (layers, neurons, rows): with the rows last, every product reads memory in order."""
+        sums, total = np.zeros(len(H)), 0.0
+        for train, rest in self.folds:
+            Z = self._whitening(H[..., train], self.weight[train]) @ H
+            weighted_T = (self.T[:, train] * self.weight[train]).astype(self.dtype)
+            residuals = weighted_T @ Z[..., train].swapaxes(1, 2) @ Z[..., rest] - self.T[:, rest]
+            squares = np.einsum("lkr,lkr->lr", residuals, residuals)
+            if self.leaving is not None:
+                leverage = self.leaving * np.einsum("lnr,lnr->lr", Z, Z)
+                squares = squares / np.maximum(1 - leverage, 1e-6) ** 2
+            sums += np.minimum(squares, self.cap) @ self.weight[rest]
+            total += self.weight[rest].sum()
+        return sums / total
+
+    def _whitening(self, H: np.ndarray, weight: Vector) -> np.ndarray:
+        """Return each layer's L⁻¹, where LLᵀ = HᵀH + αI. For Z = HL⁻ᵀ, ridge is just ZᵀT."""
+        if (weight != 1).any():
+            H = H * np.sqrt(weight, dtype=self.dtype)
+        inverses = []
+        for gram in (H @ H.transpose(0, 2, 1)).astype(float):
+            L = cholesky(gram, self.alpha)
+            inverses.append(gram * np.nan if L is None else dtrtri(L, lower=True)[0])
+        return np.array(inverses, self.dtype)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class SwarmELMClassifier(_Swarm, Classifier):
     """An ELM classifier whose input weights and biases are searched for: GA-ELM, PSO-ELM and kin.
 
@@ -175,36 +233,7 @@ class SwarmELMClassifier(_Swarm, Classifier):
     (True, (50,))
     """
 
-    def __init__(
-        self,
-        n_hidden: int = 30,
-        *,
-        optimizer: str | Optimizer = "pso",
-        population: int = 20,
-        iterations: int = 50,
-        activation: str = "sigmoid",
-        weight_scale: float = 1.0,
-        scaling: str | None = "standard",
-        alpha: float | str = "loo",
-        cv: Splitter = None,
-        class_weight: Mapping | str | None = None,
-        verbose: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        super().__init__(
-            n_hidden,
-            optimizer=optimizer,
-            population=population,
-            iterations=iterations,
-            activation=activation,
-            weight_scale=weight_scale,
-            scaling=scaling,
-            alpha=alpha,
-            cv=cv,
-            verbose=verbose,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
+    class_weight: Mapping | str | None = None
 
 
 class SwarmELMRegressor(_Swarm, Regressor):

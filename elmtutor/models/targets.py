@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from operator import add
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
@@ -12,17 +12,33 @@ from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.direct import WRONG_LABEL_ERROR
 from elmtutor.core.losses import best_sharpness, one_hot
 from elmtutor.models.checks import labels
-from elmtutor.models.dask import is_dask
-from elmtutor.models.rows import Rows
+from elmtutor.models.rows import Rows, is_dask
 from elmtutor.models.scaling import Scaling, fit_scaler, scale, unscale
 
 
 class HeldOut(NamedTuple):
-    """Scores for some training rows: where the solver can, as if each had been left out."""
+    """Scores for rows that were left out of a fit, or for its own if a solver can leave none out.
 
-    scores: Matrix
+    To judge several fits at once, stack their scores as (fits, rows, outputs).
+    """
+
+    scores: np.ndarray
     T: Matrix
     weight: Vector
+
+    def squares(self) -> np.ndarray:
+        """Return the weighted sum of the squared errors."""
+        residuals = self.scores - self.T
+        return np.einsum("...k,...k->...", residuals, residuals, dtype=float) @ self.weight
+
+    def hits(self) -> np.ndarray:
+        """Return the weight of the rows whose highest score is on their class."""
+        return (self.scores.argmax(axis=-1) == self.T.argmax(axis=1)) @ self.weight
+
+    def error(self) -> np.ndarray:
+        """Return the squared error, as a share of that of the rows' own mean."""
+        by_the_mean = self._replace(scores=np.average(self.T, 0, self.weight)).squares()
+        return np.nan_to_num(self.squares() / (by_the_mean or 1), nan=np.inf)
 
 
 @dataclass(frozen=True)
@@ -62,13 +78,11 @@ class Classes:
                     "label in classes=[...]."
                 ) from None
 
-        y = rows.y.map_blocks(codes, dtype=int) if is_dask(rows.y) else codes(rows.y)
-        return replace(rows, y=y)
+        y: Any = rows.y
+        return replace(rows, y=y.map_blocks(codes, dtype=int) if is_dask(y) else codes(y))
 
-    def weights(self, given: Mapping | str | None, rows: Rows) -> Vector | None:
+    def weights(self, given: Mapping | str, rows: Rows) -> Vector:
         """Return the weight of each class that `class_weight` asks for. The rows are coded."""
-        if given is None:
-            return None
         names = self.classes.tolist()
         sizes = rows.reduce(lambda block: np.bincount(block.y, block.weight, len(names)), add)
         if isinstance(given, str):
@@ -114,9 +128,6 @@ class Quantities:
         if np.prod(rows.y.shape[1:]) != self.size:
             raise ValueError(f"y has shape {rows.y.shape}, unlike the y that was fitted before.")
         return rows
-
-    def weights(self, given: Mapping | str | None, rows: Rows) -> Vector | None:
-        return None
 
     def encode(self, y: np.ndarray) -> Matrix:
         return scale(y.reshape(len(y), self.size).astype(float), self.target_scaling)

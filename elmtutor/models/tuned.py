@@ -1,31 +1,44 @@
-"""ELMs that choose their own scaling, hidden layer, size and penalty."""
+"""ELMs that choose their own scaling, hidden layer, size and penalty.
 
-from collections.abc import Mapping
-from typing import Self
+The choice is a contest: many small trials, then fewer and larger ones.
+"""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
+import scipy.linalg
 from numpy.typing import ArrayLike
-from sklearn.base import (
-    BaseEstimator,
-    ClassifierMixin,
-    MultiOutputMixin,
-    RegressorMixin,
-    is_classifier,
-)
+from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from elmtutor.models.base import forget_rows
-from elmtutor.models.checks import INPUT_FIELDS, training_rows
-from elmtutor.models.elm import ELMClassifier, ELMRegressor
-from elmtutor.models.folds import Splitter, folds_from
-from elmtutor.models.rows import Rows
-from elmtutor.models.search import SEARCH_ROWS, WORTHWHILE, Candidate, search
-from elmtutor.models.settings import RandomState, check_settings, generator
-from elmtutor.models.targets import Classes, Quantities
+from elmtutor.core.arrays import Matrix, Vector
+from elmtutor.core.designs import DESIGNS
+from elmtutor.core.hidden import hidden_output
+from elmtutor.models.base import Network, forget_rows, new_member, pose
+from elmtutor.models.checks import INPUT_FIELDS, all_or_nothing, training_rows
+from elmtutor.models.elm import DESIGN_ROWS
+from elmtutor.models.folds import Splitter, dealt_folds, shuffled
+from elmtutor.models.rows import Rows, one_blas_thread, progress
+from elmtutor.models.scaling import fit_scaler
+from elmtutor.models.settings import RandomState
+from elmtutor.models.solvers.problem import System, Task
+from elmtutor.models.solvers.sums import cholesky, in_batches
+from elmtutor.models.targets import HeldOut
 from elmtutor.notes import Note, Option
 
 MAX_WEIGHTS = 10_000_000  # features × neurons, to bound the memory for a very wide table
-_SETTINGS = ["n_hidden", *Candidate._fields, "alpha"]
+_SEARCH_ROWS = 16_000
+_WORTHWHILE = 0.02  # the fall in error that pays for twice the neurons
+_FIRST_SIZE = 250
+_ROWS_PER_NEURON = 10
+_SCALES = (0.6, 1.5, 4.0)
+_STEP_SCALES = (4.0, 30.0, 250.0)
+_FIRST_PENALTIES = np.logspace(-8, 5, 14)
+_NEXT_PENALTIES = np.logspace(-0.5, 1.5, 5)  # times the last best: more neurons need more
 _DESIGNS_IN_WORDS = {
     "anchored": "the neurons face in random directions",
     "gradient": "the neurons face the way the target changes",
@@ -35,51 +48,40 @@ _DESIGNS_IN_WORDS = {
 }
 
 
-class _SelfTuning(BaseEstimator):
-    def __init__(
-        self,
-        *,
-        max_hidden: int = 2000,
-        cv: Splitter = None,
-        verbose: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        self.max_hidden = max_hidden
-        self.cv = cv
-        self.verbose = verbose
-        self.random_state = random_state
+class Candidate(NamedTuple):
+    """Settings of an ELM, named as its constructor names them."""
 
+    scaling: str
+    weights: str
+    activation: str
+    weight_scale: float
+
+
+Field = dict[Candidate, Vector]  # the candidates in a round, each with the penalties to try
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _SelfTuning(BaseEstimator):
+    max_hidden: int = 2000
+    cv: Splitter = None
+    verbose: bool = False
+    random_state: RandomState = None
+
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose the settings on parts of X and y, then fit the winner to all the rows.
 
         `groups` names each row's machine, patient or specimen. The folds keep each group whole.
         """
-        check_settings(self.get_params())
-        rng = generator(self.random_state)
-        self.__dict__.pop("best_estimator_", None)  # a failed fit must leave no model
-        rows = training_rows(self, X, y)
-        if len(rows) < 2:
-            raise ValueError("Cannot tune on 1 sample: some rows must be left out for validation.")
-        classify = is_classifier(self)
-        targets = Classes.of(rows) if classify else Quantities.of(rows)
-        rows = targets.coded(rows)
-        folds = folds_from(self.cv, rows.y, groups, classify)
-        weighting = {"class_weight": self.class_weight} if classify else {}
-        weights = targets.weights(weighting.get("class_weight"), rows)
-        sample = rows if folds else rows.sample(SEARCH_ROWS)
-        weight = None if weights is None else weights[sample.y]
-        sample = Rows(sample.X, targets.encode(sample.y), weight)
-
+        task = pose(self, training_rows(self, X, y), groups)
         limit = min(self.max_hidden, max(1, MAX_WEIGHTS // self.n_features_in_))
-        results = search(sample, limit, classify, rng, self.verbose, folds)
-        self.cv_results_ = results if classify else results.drop(columns="accuracy")
+        results = _contest(task, limit)
+        self.cv_results_ = results if task.classify else results.drop(columns="accuracy")
         self.best_index_ = int(results.error.idxmin())
-        self.best_params_ = results.loc[[self.best_index_], _SETTINGS].to_dict("records")[0]
-        seed = int(rng.integers(2**31 - 1))
-        model = ELMClassifier(**weighting) if classify else ELMRegressor()
-        model.set_params(**self.best_params_, verbose=self.verbose, random_state=seed).fit(X, y)
-        forget_rows(model)
-        self.best_estimator_ = model
+        best = results.loc[[self.best_index_], ["n_hidden", *Candidate._fields, "alpha"]]
+        self.best_params_ = best.to_dict("records")[0]
+        winner = new_member(self, "elm", self.best_params_ | {"verbose": self.verbose}, task)
+        self.best_estimator_ = forget_rows(winner.fit(X, y))
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -111,8 +113,8 @@ class _SelfTuning(BaseEstimator):
             for row in leaders.itertuples()
         ]
         errors = leaders.error.to_numpy()
-        if len(errors) > 1 and errors[-1] >= (1 - WORTHWHILE) * errors[-2]:
-            ending = Note(f": more neurons gained less than {WORTHWHILE:.0%}.")
+        if len(errors) > 1 and errors[-1] >= (1 - _WORTHWHILE) * errors[-2]:
+            ending = Note(f": more neurons gained less than {_WORTHWHILE:.0%}.")
         elif leaders.n_hidden.max() == self.max_hidden:
             limit = Option("max_hidden", self.max_hidden, flag="neurons")
             ending = Note(" at ", limit, ". More may help.")
@@ -120,18 +122,120 @@ class _SelfTuning(BaseEstimator):
             ending = Note(" at the most neurons allowed for so many features.")
         return Note("\n".join([*lines, "The search stopped"]), ending)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "best_estimator_")
-
     @classmethod
     def __elmtutor_fields__(cls) -> list[str]:
         return [*INPUT_FIELDS, "cv_results_", "best_index_", "best_params_", "best_estimator_"]
 
-    def _winner(self) -> ELMClassifier | ELMRegressor:
+    def _winner(self) -> Network:
         check_is_fitted(self)
         return self.best_estimator_
 
 
+def _contest(task: Task, max_hidden: int) -> pd.DataFrame:
+    """Return a line for each trial.
+
+    After each round the best quarter go on, with twice the neurons and up to twice the rows.
+    """
+    rows = (task if task.folds else task.sample(_SEARCH_ROWS)).encoded()
+    rng = task.rng
+    folds = shuffled(task.folds, rng) if task.folds else dealt_folds(rows, task.classify, rng)
+    field, n_hidden = _first_field(), min(_FIRST_SIZE, max_hidden)
+    rounds: list[pd.DataFrame] = []
+    while True:
+        n_rows = _ROWS_PER_NEURON * max(n_hidden, _FIRST_SIZE)
+        pairs = [(rows.take(train[:n_rows]), rows.take(rest[:n_rows])) for train, rest in folds]
+        table = _round(task, field, n_hidden, pairs)
+        table.insert(0, "round", len(rounds) + 1)
+        paid = not rounds or table.error[0] < (1 - _WORTHWHILE) * rounds[-1].error[0]
+        rounds.append(table)
+        if n_hidden == max_hidden or not paid:
+            return pd.concat(rounds, ignore_index=True)
+        field, n_hidden = _survivors(table), min(2 * n_hidden, max_hidden)
+
+
+def _first_field() -> Field:
+    candidates = []
+    for scaling, design in itertools.product(["standard", "quantile"], DESIGNS):
+        scales = _STEP_SCALES if design == "single" else _SCALES
+        candidates += [Candidate(scaling, design, "tanh", value) for value in scales]
+        candidates.append(Candidate(scaling, design, "relu", 1.0))  # scale cannot sharpen relu
+    return dict.fromkeys(candidates, _FIRST_PENALTIES)
+
+
+def _survivors(table: pd.DataFrame) -> Field:
+    """Keep the best quarter. A leader that is sharp already also gets a sharper twin."""
+    field = {
+        Candidate(*line[list(Candidate._fields)]): line.alpha * _NEXT_PENALTIES
+        for _, line in table.head(max(1, len(table) // 4)).iterrows()
+    }
+    leader = next(iter(field))
+    if leader.weight_scale >= max(_SCALES):
+        field.setdefault(leader._replace(weight_scale=2 * leader.weight_scale), field[leader])
+    return field
+
+
+def _round(task: Task, field: Field, n_hidden: int, pairs: list[tuple[Rows, Rows]]) -> pd.DataFrame:
+    """Add up the folds, give each candidate its best penalty, and put the best candidate first."""
+    dtype = "float32" if task.classify else "float64"  # only a smooth curve needs all the digits
+    tallies = {candidate: np.zeros((2, len(alphas))) for candidate, alphas in field.items()}
+    by_the_mean = weight = 0.0
+    bar = progress(None, len(field) * len(pairs), task.rows.verbose, f"{n_hidden} neurons")
+    with bar, one_blas_thread():
+        for train, unseen in pairs:
+            T, mean = unseen.y.astype(dtype), np.average(train.y, 0, train.weight)
+            by_the_mean += float(HeldOut(mean, T, unseen.weight).squares())
+            weight += unseen.weight.sum()
+            for candidate, batches in trial_scores(field, n_hidden, train, unseen, dtype, task.rng):
+                judged = (HeldOut(scores, T, unseen.weight) for scores in batches)
+                tallies[candidate] += np.hstack([[each.squares(), each.hits()] for each in judged])
+                bar.update()
+    lines = []
+    for candidate, (squares, hits) in tallies.items():
+        errors = np.where(np.isnan(squares), np.inf, squares / (by_the_mean or 1))
+        best = np.flatnonzero(errors <= 1.001 * errors.min())[-1]  # near ties: the larger penalty
+        result = field[candidate][best], errors[best], hits[best] / weight
+        lines.append((len(pairs[0][0]), n_hidden, *candidate, *result))
+    columns = ["rows", "n_hidden", *Candidate._fields, "alpha", "error", "accuracy"]
+    return pd.DataFrame(lines, columns=columns).sort_values(
+        "error", kind="stable", ignore_index=True
+    )
+
+
+def trial_scores(
+    field: Field, n_hidden: int, train: Rows, validation: Rows, dtype: str, rng: np.random.Generator
+) -> Iterator[tuple[Candidate, Iterator[np.ndarray]]]:
+    """Yield each candidate's `predictions`. Scaling and neurons see the training rows alone."""
+    T = train.y.astype(dtype)
+    for kind, alike in itertools.groupby(sorted(field), lambda candidate: candidate.scaling):
+        scaler = fit_scaler(kind, Rows(train.X, train.y))
+        X = scaler.scaled(train.X).astype(dtype)
+        X_new = scaler.scaled(validation.X).clip(-1e9, 1e9).astype(dtype)  # float32 may overflow
+        for design, sharing in itertools.groupby(alike, lambda candidate: candidate.weights):
+            layer = DESIGNS[design](X[:DESIGN_ROWS], T[:DESIGN_ROWS], n_hidden, 1.0, rng)
+            for candidate in sharing:
+                W, b = ((candidate.weight_scale * array).astype(dtype) for array in layer)
+                H, H_new = (hidden_output(part, W, b, candidate.activation) for part in (X, X_new))
+                H, weighted_T = System(H, T, train.weight).weighted()
+                yield candidate, predictions(H, weighted_T.astype(dtype), H_new, field[candidate])
+
+
+def predictions(H: Matrix, T: Matrix, H_new: Matrix, alphas: Vector) -> Iterator[np.ndarray]:
+    """Yield H_new β, as (some penalties, rows, outputs). A penalty lost in rounding gives NaN."""
+    dual = len(H) < H.shape[1]
+    gram, right = (H @ H.T, T) if dual else (H.T @ H, H.T @ T)
+
+    def solve(alpha: float) -> Matrix:
+        if (L := cholesky(gram, alpha)) is None:
+            return np.full_like(right, np.nan)
+        return scipy.linalg.cho_solve((L, True), right, check_finite=False)
+
+    for batch in in_batches(alphas, T.shape[1]):
+        solutions = np.hstack([solve(alpha) for alpha in batch])
+        betas = H.T @ solutions if dual else solutions
+        yield (H_new @ betas).reshape(len(H_new), len(batch), -1).swapaxes(0, 1)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class ELMClassifierCV(ClassifierMixin, _SelfTuning):
     """An ELM classifier that tunes itself on the training data.
 
@@ -184,17 +288,7 @@ class ELMClassifierCV(ClassifierMixin, _SelfTuning):
     True
     """
 
-    def __init__(
-        self,
-        *,
-        max_hidden: int = 2000,
-        cv: Splitter = None,
-        class_weight: Mapping | str | None = None,
-        verbose: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        super().__init__(max_hidden=max_hidden, cv=cv, verbose=verbose, random_state=random_state)
-        self.class_weight = class_weight
+    class_weight: Mapping | str | None = None
 
     @property
     def classes_(self) -> np.ndarray:

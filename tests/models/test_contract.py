@@ -17,6 +17,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 import elmtutor as elm
 from elmtutor.models import ESTIMATORS
+from elmtutor.models.base import Network
 
 QUICK = {"max_hidden": 40, "n_estimators": 2, "n_filters": 32, "iterations": 3}
 OTHER_SETTINGS = {
@@ -130,17 +131,22 @@ def test_nan_and_infinity_are_errors(model, bad):
 
 
 @each(MODELS)
-def test_a_failed_fit_leaves_the_old_model_or_none(model):
-    model = fitted(model)
-    before, spoiled = answers(model), WINE[:, :5].copy()
-    spoiled[0, 0] = np.inf
-    with pytest.raises(ValueError, match="infinity"):
-        model.fit(inputs(model, spoiled), CODES)
-    try:
-        after = answers(model)
-    except NotFittedError:
-        return
-    assert_array_equal(after, before)
+@pytest.mark.parametrize("moment", ["early", "late"])
+def test_a_failed_fit_leaves_the_model_unfitted(model, moment, monkeypatch):
+    def interrupt(*args, **kwargs):
+        raise KeyboardInterrupt
+
+    model, X = fitted(model), WINE.copy()
+    if moment == "early":
+        X[0, 0] = np.inf
+    else:
+        monkeypatch.setattr(Network, "_adopt", interrupt)
+        monkeypatch.setattr(np, "nanmedian", interrupt)  # the encoder's
+    with pytest.raises(ValueError if moment == "early" else KeyboardInterrupt):
+        model.fit(inputs(model, X), CODES)
+    assert vars(model).keys() == vars(clone(model)).keys()
+    with pytest.raises(NotFittedError):
+        answers(model)
 
 
 @each(MODELS)

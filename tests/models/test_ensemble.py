@@ -52,11 +52,9 @@ def test_an_unsuitable_member_is_refused(member):
         ELMEnsembleClassifier(member).fit(X, y)
 
 
-def test_members_get_the_table_as_it_is_and_a_failed_refit_changes_nothing():
+def test_members_get_the_table_as_it_is():
     table = pd.DataFrame({"alcohol": X[:, 0], "colour": np.array(["a", "b", "c"])[y]})
     member = make_pipeline(TableEncoder(), ELMClassifier(10))
     model = ELMEnsembleClassifier(member, n_estimators=2).fit(table, y, np.full(len(y), 0.5))
-    with pytest.raises(ValueError, match="one class"):
-        model.fit(table.iloc[:, ::-1], np.ones(len(y)))
     assert model.score(table, y) == 1
     assert model.estimators_[0][-1].memory_ is None

@@ -10,6 +10,7 @@ from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_predi
 
 import elmtutor as elm
 from elmtutor import sweeps
+from elmtutor.models.folds import Split
 
 RNG = np.random.default_rng(0)
 TRUE, GROUPS = RNG.normal(size=(260, 8)), np.arange(180) // 3
@@ -113,3 +114,22 @@ def test_splits_keep_groups_and_equal_times_together(values, seed):
     if np.mean(values == values.min()) < 0.6:
         train, test = elm.time_split(values)
         assert values[train].max() < values[test].min() and len(train) + len(test) == len(values)
+
+
+@pytest.mark.parametrize("classify", [False, True])
+def test_repeated_folds_keep_groups_whole(classify):
+    folds = Split(GROUPS).folds(Y > 0, classify, 4, seed=0, repeats=2)
+    assert len({tuple(test) for _, test in folds}) == 8
+    assert sorted(np.concatenate([test for _, test in folds[4:]])) == list(range(180))
+    assert not any(set(GROUPS[train]) & set(GROUPS[test]) for train, test in folds)
+
+
+def test_a_users_splitter_gets_the_groups():
+    expected = GroupKFold(3).split(X, Y, GROUPS)
+    np.testing.assert_equal(Split(GROUPS).folds(Y, False, GroupKFold(3), 0), list(expected))
+
+
+def test_inner_folds_respect_time_and_shuffle_a_lone_group():
+    folds = Split(times=GROUPS).inner_folds(Y, False, 0)
+    assert [GROUPS[test].min() - GROUPS[train].max() for train, test in folds] == [1, 1, 1]
+    assert len(Split(np.zeros(180, int)).inner_folds(Y, False, 0)) == 3

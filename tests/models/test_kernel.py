@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import elmtutor as elm
 from elmtutor.core.blending import greedy_weights
 from elmtutor.core.kernel import learn_metric, learn_scales
-from elmtutor.models.kernel_search import kernel_weights
+from elmtutor.models.kernel import kernel_weights
 
 X, Y = make_friedman1(900, 15, noise=0.5, random_state=0)
 TRAIN, TEST = (X[:300], Y[:300]), (X[300:], Y[300:])

@@ -1,3 +1,4 @@
+import errno
 import json
 import pickle
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn import preprocessing
+from sklearn import model_selection, preprocessing
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -21,7 +22,7 @@ from sklearn.svm import SVC
 
 from elmtutor import ELMClassifier, ELMRegressor, load_model, save_model
 from elmtutor.models import model_file
-from elmtutor.models.model_tree import SKLEARN, estimator_class
+from elmtutor.models.model_file import SKLEARN, estimator_class
 
 X, codes = load_wine(return_X_y=True, as_frame=True)
 y = pd.Series(np.array(["正常", "=1+1", "<b>"])[codes])
@@ -113,12 +114,27 @@ def test_foreign_files_are_named_as_such(tmp_path):
         (lambda header: header.update(format_version=99), "version 99.*Update elmtutor"),
         (lambda header: header["model"].update(estimator="Path"), "does not have"),
         (lambda header: header["model"]["attributes"].update(predict=1), "cannot have"),
-        (lambda header: header.update(model=[1]), "damaged"),
+        (lambda header: header.update(model=[1]), "cannot be rebuilt"),
     ],
 )
 def test_a_header_from_elsewhere_is_refused(saved, tmp_path, change, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(ValueError, match=message) as caught:
         load_model(edited(saved, tmp_path / "m.npz", change))
+    assert "damaged" not in str(caught.value)
+
+
+def test_only_a_damaged_model_is_called_damaged(saved, tmp_path, monkeypatch):
+    def fail(*args, **kwargs):
+        raise OSError(errno.EIO, "Input/output error")
+
+    X.to_excel(tmp_path / "book.xlsx")
+    for whole, message in (saved, "is damaged"), (tmp_path / "book.xlsx", "not an elmtutor model"):
+        (tmp_path / "cut.npz").write_bytes(whole.read_bytes()[:200])
+        with pytest.raises(ValueError, match=message):
+            load_model(tmp_path / "cut.npz")
+    monkeypatch.setattr(zipfile.ZipFile, "open", fail)
+    with pytest.raises(OSError, match="Input/output"):
+        load_model(saved)
 
 
 def test_sizes_are_checked_before_allocating(saved, tmp_path, monkeypatch):
@@ -210,3 +226,32 @@ def test_a_file_with_a_former_solver_option_predicts_and_refits(tmp_path, elemen
     loaded = load_model(tmp_path / "m.npz")
     assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
     assert_array_equal(loaded.fit(X, y).predict_proba(X), model.predict_proba(X))
+
+
+SPLITTERS = [
+    name
+    for name, kind in vars(model_selection).items()
+    if hasattr(kind, "get_n_splits") and not name.startswith("Base")
+]
+REQUIRED = {"LeavePOut": [1], "LeavePGroupsOut": [2], "PredefinedSplit": [np.arange(30) % 3 - 1]}
+
+
+@pytest.mark.parametrize("name", SPLITTERS)
+def test_every_splitter_is_saved(name, tmp_path):
+    cv = getattr(model_selection, name)(*REQUIRED.get(name, []))
+    if name.startswith("Repeated"):
+        cv = type(cv)(n_splits=3, n_repeats=2)
+    if hasattr(cv, "random_state") and getattr(cv, "shuffle", True):
+        cv.random_state = 0
+    data = X[::6], codes[::6] > 0, None, np.arange(30) % 5 if "Group" in name else None
+    model = ELMClassifier(5, cv=cv, random_state=0).fit(*data)
+    save_model(model, tmp_path / "m.npz")
+    loaded = load_model(tmp_path / "m.npz")
+    assert repr(loaded) == repr(model)
+    assert_array_equal(loaded.fit(*data).loo_errors_, model.loo_errors_)
+
+
+def test_a_list_of_folds_is_saved(tmp_path):
+    model = ELMRegressor(5, cv=[(range(0, 178, 2), X.index[1::2])], random_state=0).fit(X, codes)
+    save_model(model, tmp_path / "m.npz")
+    assert_array_equal(load_model(tmp_path / "m.npz").fit(X, codes).loo_errors_, model.loo_errors_)

@@ -18,7 +18,7 @@ from elmtutor import (
     load_model,
     save_model,
 )
-from elmtutor.models import search, tuned
+from elmtutor.models import tuned
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -57,13 +57,13 @@ def test_results_record_the_contest(model):
     assert results.loc[model.best_index_, list(model.best_params_)].to_dict() == model.best_params_
     first, second = (results[results["round"] == k] for k in (1, 2))
     assert (len(first), set(first.n_hidden), set(second.n_hidden)) == (40, {250}, {500})
-    assert len(first.head(10).merge(second, on=list(search.Candidate._fields))) == 10
+    assert len(first.head(10).merge(second, on=list(tuned.Candidate._fields))) == 10
 
 
 def test_explain_names_the_choice_and_its_rivals(model):
     text = model.explain()
     assert text.startswith("Chosen: {n_hidden} {activation} neurons".format(**model.best_params_))
-    assert all(design in text for design in search.DESIGNS)
+    assert all(design in text for design in tuned.DESIGNS)
     with pytest.raises(NotFittedError):
         ELMClassifierCV().explain()
 

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 
 from elmtutor.models.settings import check_settings, one_of
-from elmtutor.models.solvers import iterative, ridge, sta
+from elmtutor.models.solvers import iterative, ridge
 from elmtutor.models.solvers.problem import Solution
 
 SOLVERS: dict[str, Callable[..., Solution]] = {
@@ -13,8 +13,8 @@ SOLVERS: dict[str, Callable[..., Solution]] = {
     "adam": iterative.adam,
     "admm": iterative.admm,
     "lbfgs": iterative.lbfgs,
-    "sta": sta.sta,
-    "sta-warm": sta.sta_warm,
+    "sta": iterative.sta,
+    "sta-warm": iterative.sta_warm,
 }
 
 

@@ -1,14 +1,12 @@
 """What a solver is given, and what it returns."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from tqdm import tqdm
 
-from elmtutor.core.arrays import Matrix, Seed, Vector
+from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.models.folds import Fold
 from elmtutor.models.layers import Layer
 from elmtutor.models.rows import Result, Rows
@@ -46,14 +44,12 @@ class System(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
-    """Find β for which Hβ fits T. H is made on demand, whole or a block at a time."""
+class Task:
+    """What every estimator starts from: checked rows, their targets, and how to validate."""
 
     rows: Rows  # coded by the targets
-    layer: Layer
     targets: Targets
-    alpha: float | str = "loo"
-    seed: Seed = None
+    rng: np.random.Generator
     class_weight: Vector | None = None
     folds: list[Fold] | None = None  # on which to choose settings, in place of leave-one-out
 
@@ -61,26 +57,49 @@ class Problem:
     def classify(self) -> bool:
         return isinstance(self.targets, Classes)
 
-    def system(self) -> System:
-        H, T = self.layer.transform(self.rows.X), self.targets.encode(self.rows.y)
-        return System(H, T, self.with_class_weight(self.rows.weight))
-
     def with_class_weight(self, weight: Vector) -> Vector:
         return weight if self.class_weight is None else weight * self.class_weight[self.rows.y]
 
+    def encoded(self) -> Rows:
+        """Return the rows with T as their y, and sample weight × class weight as their weight."""
+        T = self.targets.encode(self.rows.y)
+        return Rows(self.rows.X, T, self.with_class_weight(self.rows.weight))
+
     def on(self, rows: Rows) -> Self:
-        """Return the same problem on other rows."""
+        """Return the same task on other rows."""
         return replace(self, rows=rows, folds=None)
 
-    def in_float64(self) -> Self:
-        return replace(self, layer=self.layer.in_float64())
+    def take(self, index: slice | Vector) -> Self:
+        return self.on(self.rows.take(index))
+
+    def sample(self, size: int) -> Self:
+        return self.on(self.rows.sample(size))
 
     def reduce(
         self, visit: Callable[[Self], Result], combine: Callable[[Result, Result], Result]
     ) -> Result:
-        """Call `visit` on the problem of every block of rows, and combine the results."""
+        """Call `visit` on the task of every block of rows, and combine the results."""
         recipe = self.on(Rows(np.empty(0), np.empty(0)))  # Dask must not send out all the data
         return self.rows.reduce(lambda rows: visit(recipe.on(rows)), combine)
+
+    def with_layer(self, layer: Layer, alpha: float | str = "loo") -> "Problem":
+        shared = self.rows, self.targets, self.rng, self.class_weight, self.folds
+        return Problem(*shared, layer=layer, alpha=alpha)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem(Task):
+    """Find β for which Hβ fits T. H is made on demand, whole or a block at a time."""
+
+    layer: Layer
+    alpha: float | str
+
+    def system(self) -> System:
+        rows = self.encoded()
+        return System(self.layer.transform(rows.X), rows.y, rows.weight)
+
+    def in_float64(self) -> Self:
+        return replace(self, layer=self.layer.in_float64())
 
     def solved(
         self, beta: Matrix, alpha: float = 0.0, history: Vector | None = None, logits: bool = False
@@ -89,15 +108,5 @@ class Problem:
         beta = np.asarray(beta, dtype=float)
         if logits:
             return Solution(beta, alpha, None, history)
-        H, T, weight = self.on(self.rows.sample(CHECKED_ROWS)).system()
+        H, T, weight = self.sample(CHECKED_ROWS).system()
         return Solution(beta, alpha, HeldOut(H @ beta, T, weight), history)
-
-    @contextmanager
-    def progress(self, total: int) -> Iterator[Callable[..., None]]:
-        """Yield a callback to call once per iteration. It ignores its arguments."""
-        with tqdm(total=total, delay=1, leave=False, disable=not self.rows.verbose) as bar:
-
-            def tick(*_: object) -> None:
-                bar.update()
-
-            yield tick

@@ -7,46 +7,49 @@ fit to float64, and from there to a QR factorisation of H itself.
 
 import warnings
 from collections.abc import Mapping
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import scipy.linalg
 
 from elmtutor.core.direct import pinv_solve, ridge_path
-from elmtutor.models.copies import CopyCounter, leaving_weight
-from elmtutor.models.rows import blocks_of, one_blas_thread
+from elmtutor.models.copies import fingerprints, leaving_weight, weight_of_copies
+from elmtutor.models.rows import one_blas_thread
 from elmtutor.models.solvers.left_out import (
     ALPHAS,
+    LeftOut,
     Sample,
     Spectrum,
-    best_of,
-    held_out,
+    best_penalty,
+    fold_blocks,
+    remainder,
+    sample_blocks,
     sample_size,
     trusted_alphas,
     without_copies,
 )
 from elmtutor.models.solvers.problem import CHECKED_ROWS, Problem, Solution, System
 from elmtutor.models.solvers.sums import Sums, cholesky, compressed, noise_in, sums_of
-from elmtutor.models.solvers.validated import validate_penalties
+from elmtutor.models.targets import HeldOut
 
 
 def ridge(problem: Problem) -> Solution:
     """Minimise ‖Hβ − T‖² + α‖β‖². With alpha="loo", choose α by leave-one-out error."""
     fine = problem.in_float64()
     if problem.alpha == "loo" and problem.folds:
-        errors, scores = validate_penalties(fine, problem.folds)
-        chosen = ridge(replace(problem, alpha=float(ALPHAS[best_of(errors)])))
-        return replace(chosen, held_out=scores, alphas=ALPHAS, loo_errors=errors)
+        choice = best_penalty(fold_blocks(fine), ALPHAS, problem.targets.error_cap)
+        fit = ridge(replace(problem, alpha=choice.alpha))
+        return replace(choice, output_weights=fit.output_weights, memory=fit.memory)
     if problem.layer.size > len(problem.rows):
         return _dual(fine)
+    can_refine = fine.layer is not problem.layer
     if problem.alpha == "loo":
         sums, sample = _survey(problem, sample_size(problem))
-        solution = _best_penalty(sums, sample, can_refine=fine.layer is not problem.layer)
+        solution = _any_penalty(sums, sample, can_refine)
     else:
         sums, sample = _survey(problem, CHECKED_ROWS)
         solution = _one_penalty(sums, sample, float(problem.alpha))
-    if solution is None and fine.layer is not problem.layer:
+    if solution is None and can_refine:
         return ridge(fine)
     return replace(solution or _unsquared(problem), memory=sums._asdict())
 
@@ -85,19 +88,19 @@ def continue_ridge(problem: Problem, memory: Mapping[str, np.ndarray]) -> Soluti
 
 def _survey(problem: Problem, n_sampled: int) -> tuple[Sums, Sample]:
     """Draw a sample. Then, in one pass, sum all the rows and count the sampled rows' copies."""
-    sampled = problem.on(problem.rows.sample(n_sampled))
-    counter = CopyCounter(sampled.rows)
-    sums, counts = problem.reduce(
-        lambda block: (sums_of(block.system()), counter.count(block.rows)),
+    sampled = problem.sample(n_sampled)
+    prints, kind = np.unique(fingerprints(sampled.rows), return_inverse=True)
+    sums, together = problem.reduce(
+        lambda block: (sums_of(block.system()), weight_of_copies(prints, block.rows)),
         lambda a, b: (a[0].plus(b[0]), a[1] + b[1]),
     )
-    leaving = leaving_weight(sampled.rows, counts[counter.kind], len(problem.rows))
+    leaving = leaving_weight(sampled.rows, together[kind], len(problem.rows))
     return sums, Sample(sampled, sampled.with_class_weight(leaving))
 
 
 def _one_penalty(sums: Sums, sample: Sample, alpha: float) -> Solution | None:
     """Solve by Cholesky, or return None if the sums are too inexact for this penalty."""
-    with one_blas_thread() if len(sums.gram) <= 2000 else nullcontext():
+    with one_blas_thread(when=len(sums.gram) <= 2000):
         L = cholesky(sums.gram, alpha)
         if L is None:
             return None
@@ -106,32 +109,22 @@ def _one_penalty(sums: Sums, sample: Sample, alpha: float) -> Solution | None:
             return None
         beta = scipy.linalg.cho_solve((L, True), sums.moment, check_finite=False)
         H, T, weight = sample.problem.system()
-        L = L.astype(H.dtype, copy=False)
-        Z = scipy.linalg.solve_triangular(L, H.T, lower=True, check_finite=False)
-        leverage = sample.leaving * np.sum(Z**2, axis=0)
-        return Solution(beta, alpha, held_out(T, T - H @ beta, leverage, weight))
+        Z = scipy.linalg.solve_triangular(L.astype(H.dtype), H.T, lower=True, check_finite=False)
+        remaining = remainder(sample.leaving * np.sum(Z**2, axis=0))
+        return Solution(beta, alpha, HeldOut(T - (T - H @ beta) / remaining[:, None], T, weight))
 
 
-def _best_penalty(sums: Sums, sample: Sample, can_refine: bool) -> Solution | None:
+def _any_penalty(sums: Sums, sample: Sample, can_refine: bool) -> Solution | None:
     """Score every penalty on the sample, or return None if float32 hides the best one."""
     eigenvalues, V = np.linalg.eigh(sums.gram)
     spectrum = Spectrum(np.maximum(eigenvalues, 0), V.T @ sums.moment)
-    alphas = trusted_alphas(eigenvalues, sums.noise)
-
-    cap, total = sample.problem.targets.error_cap, sample.total
-    errors, checked, kept = np.zeros(len(alphas)), sample.checked(), []
-    for block in blocks_of(len(checked)):  # in turn: after eigh, BLAS's threads are the quickest
-        H, T, weight = sample.problem.on(sample.problem.rows.take(block)).system()
-        rotated = System(H @ V.astype(H.dtype, copy=False), T, weight)
-        errors += spectrum.errors(rotated, sample.leaving[block], alphas, cap) / total
-        kept.append([array[checked[block]] for array in rotated])
-    best = best_of(errors)
-    if can_refine and best == 0 and alphas[0] > ALPHAS[0] and errors[0] < 0.99 * errors[1]:
+    alphas, cap = trusted_alphas(eigenvalues, sums.noise), sample.problem.targets.error_cap
+    choice = best_penalty(sample_blocks(sample, spectrum, V), alphas, cap)
+    first, second = np.asarray(choice.loo_errors)[:2]
+    if can_refine and choice.alpha == alphas[0] > ALPHAS[0] and first < 0.99 * second:
         return None
-    alpha, rotated = float(alphas[best]), System(*map(np.concatenate, zip(*kept, strict=True)))
-    scores = spectrum.held_out(rotated, sample.leaving[checked], alpha)
-    beta = V @ (spectrum.moment / (spectrum.eigenvalues[:, None] + alpha))
-    return Solution(beta, alpha, scores, alphas=alphas, loo_errors=errors)
+    beta = V @ (spectrum.moment / (spectrum.eigenvalues[:, None] + choice.alpha))
+    return replace(choice, output_weights=beta)
 
 
 def _dual(whole: Problem) -> Solution:
@@ -147,22 +140,17 @@ def _dual(whole: Problem) -> Solution:
 
     # With H = U diag(s) Vᵀ, the rows in the basis V are U diag(s), so V is never needed.
     s, projected = np.sqrt(np.maximum(eigenvalues, 0)), U.T @ T
-    spectrum = Spectrum(s**2, s[:, None] * projected)
     root = np.sqrt(np.where(system.weight > 0, system.weight, np.inf))
-    rotated = System(U * s / root[:, None], system.T, system.weight)
-    alphas = errors = None
+    rotated = system._replace(H=U * s / root[:, None])
+    rows = LeftOut(Spectrum(s**2, s[:, None] * projected), rotated, leaving, np.full(len(H), True))
     if problem.alpha == "loo":
-        alphas = trusted_alphas(eigenvalues, noise)
-        errors = spectrum.errors(rotated, leaving, alphas, problem.targets.error_cap)
-        errors /= Sample(problem, leaving).total
-        alpha = float(alphas[best_of(errors)])
+        choice = best_penalty([rows], trusted_alphas(eigenvalues, noise), problem.targets.error_cap)
     else:
-        alpha = float(problem.alpha)
-    beta = H.T @ (U @ (projected / (spectrum.eigenvalues[:, None] + alpha)))
-    if alphas is None and alpha < noise:  # the fit is exact, and r / (1 − h) is 0 / 0
-        return replace(problem.solved(beta, alpha), memory=memory)
-    scores = spectrum.held_out(rotated, leaving, alpha)
-    return Solution(beta, alpha, scores, alphas=alphas, loo_errors=errors, memory=memory)
+        choice = Solution(np.empty(0), float(problem.alpha), rows.held_out(float(problem.alpha)))
+    beta = H.T @ (U @ (projected / (s[:, None] ** 2 + choice.alpha)))
+    if problem.alpha != "loo" and choice.alpha < noise:  # an exact fit: r / (1 − h) is 0 / 0
+        choice = problem.solved(beta, choice.alpha)
+    return replace(choice, output_weights=beta, memory=memory)
 
 
 def _unsquared(problem: Problem) -> Solution:

@@ -1,6 +1,5 @@
 """Small stand-ins for all the rows: the sums HᵀH and HᵀT, or the R of a QR factorisation."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +58,24 @@ def cholesky(gram: Matrix, alpha: float) -> Matrix | None:
     return None if failed else L
 
 
+def cholesky_with_retry(gram: Matrix, penalty: Vector | float) -> Matrix:
+    """Factorise gram + diag(penalty) in its own memory, adding what it takes to cover rounding.
+
+    Only the lower triangle of the result is L.
+    """
+    if not np.isfinite(np.trace(gram)):
+        raise ValueError("The kernel overflowed. Scale the inputs, or lower the degree.")
+    diagonal, least = gram.diagonal() + penalty, 1e-15 * float(np.trace(gram)) + 1e-30
+    factorise = scipy.linalg.get_lapack_funcs("potrf", [gram])
+    while True:
+        np.fill_diagonal(gram, diagonal + least)
+        L, failed = factorise(gram.T, lower=True, overwrite_a=True, clean=False)
+        if not failed:
+            return L
+        gram[:] = np.tril(gram, -1) + np.tril(gram, -1).T  # this half is intact
+        least *= 100
+
+
 def compressed(problem: Problem) -> tuple[Matrix, Matrix]:
     """Return `compress(H, T)` of all the rows, a block at a time."""
 
@@ -70,5 +87,5 @@ def compressed(problem: Problem) -> tuple[Matrix, Matrix]:
 
 def in_batches(alphas: Vector, n_outputs: int) -> list[Vector]:
     """Group penalties: enough to make one matrix product quick, too few to fill the memory."""
-    n_batches = math.ceil(len(alphas) * n_outputs / _BATCH_COLUMNS)
+    n_batches = int(np.ceil(len(alphas) * n_outputs / _BATCH_COLUMNS))
     return np.array_split(alphas, min(n_batches, len(alphas)))
