@@ -10,7 +10,9 @@ from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_predi
 
 import elmtutor as elm
 from elmtutor import sweeps
-from elmtutor.models.folds import Split
+from elmtutor.core.losses import one_hot
+from elmtutor.models.folds import Split, dealt_folds
+from elmtutor.models.rows import Rows
 
 RNG = np.random.default_rng(0)
 TRUE, GROUPS = RNG.normal(size=(260, 8)), np.arange(180) // 3
@@ -133,3 +135,15 @@ def test_inner_folds_respect_time_and_shuffle_a_lone_group():
     folds = Split(times=GROUPS).inner_folds(Y, False, 0)
     assert [GROUPS[test].min() - GROUPS[train].max() for train, test in folds] == [1, 1, 1]
     assert len(Split(np.zeros(180, int)).inner_folds(Y, False, 0)) == 3
+
+
+@pytest.mark.parametrize(("n_rows", "n_folds"), [(2, 2), (200, 4), (2000, 2), (4000, 1)])
+def test_folds_are_disjoint_and_stratified(n_rows, n_folds):
+    rare = np.arange(n_rows) < n_rows // 10
+    folds = dealt_folds(Rows(np.arange(n_rows), one_hot(rare, 2)), True, np.random.default_rng(0))
+    assert len(folds) == n_folds
+    for train, validation in folds:
+        assert sorted([*train, *validation]) == list(range(n_rows))
+        assert rare[validation].sum() == rare.sum() // 4
+    validated = np.concatenate([validation for _, validation in folds])
+    assert len(set(validated)) == len(validated)

@@ -73,7 +73,8 @@ def test_squared_error_leads_to_ridge(solver, options):
 def test_cross_entropy_leads_to_logistic_regression(solver):
     model = ELMClassifier(20, solver=solver, alpha=0.5, random_state=0).fit(X, y)
     H = model.hidden_output(X)
-    logistic = LogisticRegression(C=2, fit_intercept=False, solver="newton-cg", tol=1e-10).fit(H, y)
+    logistic = LogisticRegression(fit_intercept=False, solver="newton-cg", tol=1e-10)
+    logistic.fit(H, y, np.full(len(y), 2))  # doubling the rows halves its penalty of 1
     np.testing.assert_allclose(model.predict_proba(X), logistic.predict_proba(H), atol=1e-3)
 
 

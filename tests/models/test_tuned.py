@@ -6,6 +6,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_wine, make_friedman1
 from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -18,7 +19,9 @@ from elmtutor import (
     load_model,
     save_model,
 )
+from elmtutor.core.losses import one_hot
 from elmtutor.models import tuned
+from elmtutor.models.targets import HeldOut
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -162,3 +165,26 @@ def test_a_wide_table_gets_fewer_neurons(monkeypatch):
 def test_a_bad_limit_is_refused(wine, max_hidden):
     with pytest.raises(ValueError, match="max_hidden must be a whole number"):
         ELMClassifierCV(max_hidden=max_hidden).fit(*wine)
+
+
+@pytest.mark.parametrize("n_rows", [8, 40], ids=["dual", "primal"])
+def test_predictions_and_tallies_match_scikit_learn(n_rows):
+    rng = np.random.default_rng(0)
+    H, H_new = rng.normal(size=(n_rows, 15)), rng.normal(size=(9, 15))
+    T, T_new = one_hot(rng.integers(3, size=n_rows), 3), one_hot(rng.integers(3, size=9), 3)
+    alphas = np.array([0.01, 10])
+    [predictions] = tuned.predictions(H, T, H_new, alphas)
+    judged = HeldOut(predictions, T_new, np.ones(9))
+    for k, alpha in enumerate(alphas):
+        Y = Ridge(alpha, fit_intercept=False).fit(H, T).predict(H_new)
+        np.testing.assert_allclose(predictions[k], Y, atol=1e-9)
+        squares, baseline = np.sum((Y - T_new) ** 2), np.sum((T_new - T_new.mean(axis=0)) ** 2)
+        hits = np.sum(Y.argmax(axis=1) == T_new.argmax(axis=1))
+        found = judged.squares()[k], judged.error()[k], judged.hits()[k]
+        np.testing.assert_allclose(found, [squares, squares / baseline, hits])
+
+
+def test_a_penalty_lost_in_rounding_gives_no_prediction():
+    H, T = np.ones((16, 3), dtype="float32"), np.ones((16, 1), dtype="float32")
+    [predictions] = tuned.predictions(H, T, H, np.array([1e-12, 1.0]))
+    assert np.isnan(predictions).all(axis=(1, 2)).tolist() == [True, False]
