@@ -23,10 +23,10 @@ _HOMES = {
     "read_table": "lab.sheets.tables",
     "save_model": "models.model_file",
     "load_model": "models.model_file",
-    "overview": "lab.evaluation.summaries",
-    "class_report": "lab.evaluation.summaries",
+    "overview": "lab.evaluation.checks",
+    "class_report": "lab.evaluation.measures",
     "compare": "lab.evaluation.comparison",
-    "Report": "lab.report.document",
+    "Report": "lab.report",
     "source": "listing",
 }
 _MODULES = ["datasets", "plots", "sweeps"]

@@ -30,7 +30,7 @@ import elmtutor
 from elmtutor import datasets
 from elmtutor.core.metrics import accuracy, rmse
 from elmtutor.core.splitting import random_split, stratified_split
-from elmtutor.lab.evaluation.rivals import rival
+from elmtutor.lab.evaluation.comparison import rival
 
 CLASSIC = {"weights": "tutorial", "scaling": "minmax", "solver": "pinv"}
 ELMS = {

@@ -19,9 +19,9 @@ import numpy as np
 import openpyxl
 from harness import Row, Stopwatch, command_line, grid, run
 
-# The commands import these late, and the clock must not count their libraries.
-import elmtutor.lab.cli.recipe
-import elmtutor.lab.report.document  # noqa: F401
+# A command is imported when it runs, and the clock must not count its libraries.
+import elmtutor.lab.cli.predict
+import elmtutor.lab.cli.train  # noqa: F401
 from elmtutor.lab.cli import main
 
 FEATURES = 10

@@ -16,9 +16,15 @@ from elmtutor.lab.sheets.matching import needs_of
 from elmtutor.models.encoder import TableEncoder
 
 MAX_NUMBERS = 2_000_000
-_KEYWORDS = (
-    "break case catch continue else elseif end for function global if return switch try while"
-)
+# The keywords of MATLAB and of Octave, then the functions that the file calls without brackets.
+_RESERVED = """
+    break case catch classdef continue else elseif end for function global if otherwise parfor
+    persistent return spmd switch try while
+    do until unwind_protect unwind_protect_cleanup end_try_catch end_unwind_protect endarguments
+    endclassdef endenumeration endevents endfor endfunction endif endmethods endparfor
+    endproperties endspmd endswitch endwhile
+    false inf NaN
+"""
 _ACTIVATIONS = {
     "sigmoid": "1 ./ (1 + exp(-Z))",
     "tanh": "tanh(Z)",
@@ -109,7 +115,8 @@ def matlab_function(model: BaseEstimator, name: str) -> str:
         _AS_TEXT,
     ]
     code = "\n".join(lines) + "\n"
-    if name in _KEYWORDS.split() or len(re.findall(rf"\b{name}\(", code)) > 1:
+    called = re.findall(r"\b(\w+)\(", re.sub(r"'.*?'|%.*", "", code))  # not in text or comments
+    if name in _RESERVED.split() or called.count(name) > 1:
         raise ValueError(f"MATLAB needs the name {name!r} itself. Use one such as predict_elm.m.")
     return code
 

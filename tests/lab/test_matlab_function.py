@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -112,3 +113,39 @@ def test_the_manuals_snippet_reads_what_train_wrote(tmp_path, monkeypatch, flags
     np.testing.assert_array_equal(
         names["beta"], getattr(last, "best_estimator_", last).output_weights_
     )
+
+
+@pytest.mark.parametrize("name", ["end", "otherwise", "parfor", "until", "false", "ismember"])
+def test_export_refuses_a_name_that_matlab_needs(tmp_path, capsys, name):
+    elm.save_model(elm.ELMClassifier(3).fit(X, Y), tmp_path / "model.npz")
+    assert main(["export", str(tmp_path), "--out", str(tmp_path / f"{name}.m")]) == 1
+    assert "needs the name" in capsys.readouterr().err and not list(tmp_path.glob("*.m"))
+
+
+@needs_octave
+def test_every_keyword_and_every_word_of_the_file_is_refused_or_runs(tmp_path):
+    table = pd.DataFrame({"mass(kg)": X[:, 0], "shift": np.array(["夜", "a(", "TRUE"])[Y]})
+    steps = elm.TableEncoder(impute=True), elm.ELMClassifier(3, scaling="quantile", random_state=0)
+    model = make_pipeline(*steps).fit(table, Y)
+    code = matlab_function(model, "mass")  # a user's text takes no name away
+    keywords = octave(tmp_path, "printf('%s\\n', iskeyword(){:})")
+    assert "endwhile" in keywords
+    for keyword in keywords:
+        with pytest.raises(ValueError, match="MATLAB"):
+            matlab_function(model, keyword)
+
+    names = []
+    for name in sorted(set(re.findall(r"\b[A-Za-z]\w*", re.sub("'.*?'|%.*", "", code)))):
+        with suppress(ValueError):
+            text = matlab_function(model, name)
+            (tmp_path / f"{len(names)}").mkdir()
+            (tmp_path / f"{len(names)}" / f"{name}.m").write_text(text, "utf-8")
+            names.append(name)
+    calls = (
+        f"addpath('{number}'); disp({name}({{13, '夜'; [], 'a('}})'); rmpath('{number}');"
+        for number, name in enumerate(names)
+    )
+    expected = model.predict(pd.DataFrame({"mass(kg)": [13, None], "shift": ["夜", "a("]}))
+    lines = octave(tmp_path, "\n".join(calls))
+    assert len(names) > 10
+    assert [line.split() for line in lines] == [list(map(str, expected))] * len(names)

@@ -1,25 +1,15 @@
-"""The `elmtutor` command. Each of its commands is a module with `add_arguments` and `run`.
-
-A command imports the numerical libraries inside `run`, so that --help is quick.
-"""
+"""The `elmtutor` command. `options.py` lists the commands, and each is a module with a `run`."""
 
 import io
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
+from typing import NoReturn
 
 from elmtutor import __version__
-from elmtutor.lab.cli import compare, export, forecast, predict, sweep, train
-from elmtutor.lab.cli.arguments import Parser
+from elmtutor.lab.cli.job import Job
+from elmtutor.lab.cli.options import COMMANDS
 from elmtutor.notes import Note
-
-COMMANDS = {
-    "train": train,
-    "predict": predict,
-    "sweep": sweep,
-    "compare": compare,
-    "forecast": forecast,
-    "export": export,
-}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 2
     try:
-        COMMANDS[args.command].run(args)
+        Job(args).run()
     except KeyboardInterrupt:
         print("\nStopped. No partial file is left.", file=sys.stderr)
         return 130
@@ -45,16 +35,28 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def build_parser() -> Parser:
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"Error: {message}. See {self.prog} --help.\n")
+
+
+def build_parser() -> ArgumentParser:
     """Return the parser of `elmtutor` and its commands."""
-    parser = Parser(prog="elmtutor", description="Train and use Extreme Learning Machines.")
+    parser = _Parser(prog="elmtutor", description="Train and use Extreme Learning Machines.")
     parser.add_argument("--version", action="version", version=f"elmtutor {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, command in COMMANDS.items():
-        purpose, usage = command.PURPOSE, f"%(prog)s {command.USAGE} [options]"
-        command.add_arguments(
-            commands.add_parser(name, help=purpose, description=purpose, usage=usage)
+        own = commands.add_parser(
+            name,
+            help=command.purpose,
+            description=command.purpose,
+            usage=f"%(prog)s {command.usage} [options]",
+            epilog=command.epilog,
         )
+        for title, flags in command.groups.items():
+            group = own.add_argument_group(title)
+            for flag, keywords in flags:
+                group.add_argument(flag, **keywords)
     return parser
 
 

@@ -1,50 +1,44 @@
-"""`elmtutor predict`: the user's own rows, with the model's answers beside them."""
+"""`elmtutor predict`: a model's answers beside the user's own rows, or a series carried on."""
 
-from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
-from elmtutor.lab.cli import arguments, forecast
-from elmtutor.lab.cli.console import say, tell, warn, warnings_as_notes
-from elmtutor.outputs import check_outputs, writing
+import pandas as pd
+from sklearn.base import BaseEstimator, is_classifier
 
-PURPOSE = "Add a model's answers to a sheet, or forecast from newer rows."
-USAGE = "MODEL DATA"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a model.npz, or the folder that holds it")
-    add("data", type=Path, metavar="DATA", help="the sheet of new samples")
-    add("--out", type=Path, metavar="FILE", help=".xlsx or .csv (default: DATA_predictions)")
-    add("--probabilities", action="store_true", help="add a column for each class")
-    arguments.add_dates(parser)
-    arguments.add_reading(parser, training=False)
+from elmtutor import ELMForecaster, load_model
+from elmtutor.lab.cli.job import Job, say
+from elmtutor.lab.cli.options import Keywords
+from elmtutor.lab.evaluation.measures import NAMES, Answers, estimate
+from elmtutor.lab.sheets.cells import as_text
+from elmtutor.lab.sheets.matching import match, needs_of, read_features, read_target
+from elmtutor.lab.sheets.opening import naming, open_sheet, without_gaps
+from elmtutor.lab.sheets.predictions import answer, write_beside, write_csv, write_xlsx
+from elmtutor.lab.sheets.series import SeriesSheet, read_series
+from elmtutor.notes import Caution, Note, quote, some
+from elmtutor.outputs import check_outputs
 
 
-def run(args: Namespace) -> None:
-    from elmtutor.forecasting import ELMForecaster
-    from elmtutor.lab.evaluation.scores import score_labelled_rows
-    from elmtutor.lab.sheets.matching import match, needs_of, read_features
-    from elmtutor.lab.sheets.opening import naming, open_sheet, without_gaps
-    from elmtutor.lab.sheets.predictions import answer, write_beside
-    from elmtutor.models.model_file import load_model
-
-    path = args.model / "model.npz" if args.model.is_dir() else args.model
+def run(job: Job) -> None:
+    args = job.args
     suffix = ".xlsx" if args.data.suffix.lower().startswith(".xls") else ".csv"
     out = args.out or Path(f"{args.data.stem}_predictions{suffix}")
     if out.suffix.lower() not in (".xlsx", ".csv"):
         raise ValueError(f"--out must name an .xlsx or .csv file, not {out.name!r}.")
-    check_outputs([out], [path, args.data])
-    model = load_model(path)
+    check_outputs([out], job.inputs)
+    model = load_model(args.saved)
     if isinstance(model, ELMForecaster):
-        forecast.carry_on(model, args, out)
-        return
+        _carry_on(job, model, out)
+    else:
+        _answer_rows(job, model, out)
+
+
+def _answer_rows(job: Job, model: BaseEstimator, out: Path) -> None:
+    args, reading, needs = job.args, dict(job.reading), needs_of(model)
     if any(name in args for name in ("time", "group", "date_order", "gaps")):
         raise ValueError("--time, --group, --date-order and --gaps are for a model that forecasts.")
-    needs = needs_of(model)
     if args.probabilities and not hasattr(model, "predict_proba"):
         raise ValueError("This model gives no probabilities. Leave out --probabilities.")
-    reading = arguments.reading(args)
     as_trained = "impute" if needs.encoder and needs.encoder.impute else "refuse"
     drop, missing = reading.pop("drop", []), reading.pop("missing", as_trained)
     if missing == "impute":
@@ -58,17 +52,106 @@ def run(args: Namespace) -> None:
         dropped = sheet.select(drop)
         columns = match(needs, [c for c in sheet.columns if c.name not in dropped], sheet.notes)
         X = without_gaps(sheet, read_features(needs, columns, sheet.notes), missing)
-    with warnings_as_notes(sheet.notes):
-        answers = answer(model, needs, X, args.probabilities)
-    score = []
-    if needs.targets and all(name in columns for name in needs.targets):
-        targets = [columns[name] for name in needs.targets]
-        score = score_labelled_rows(model, targets, answers, sheet.notes)
-    with writing([out], say) as (partial,):
-        write_beside(partial, sheet, columns, answers)
-    tell(sheet.notes)
-    warn(sheet.notes)
-    if score:
-        say(*score)
+    answers = answer(model, needs, X, args.probabilities)
+    targets = [columns.get(name) for name in needs.targets]
+    score = _score(model, targets, answers, sheet.notes) if targets and all(targets) else []
+    job.write(out.parent, {out.name: lambda path: write_beside(path, sheet, columns, answers)})
+    job.tell(sheet.notes)
     noun = "predictions" if len(answers) > 1 else "prediction"
-    say(f"Wrote {len(answers):,} {noun} to {out}.")
+    say(*score, f"Wrote {len(answers):,} {noun} to {out}.")
+
+
+def _score(
+    model: BaseEstimator, targets: list, answers: pd.DataFrame, notes: list[Note]
+) -> list[str]:
+    """Score the answers on the rows where the sheet's target columns are filled in."""
+    classify = is_classifier(model)
+    label = model.classes_[0] if classify else None
+    try:
+        true = pd.DataFrame({column.name: read_target(column, label, notes) for column in targets})
+    except ValueError as error:  # a slip in the target must not hold back the predictions
+        notes.append(Caution("No score is given. ", error))
+        return []
+    true = true.reindex(answers.index).dropna()
+    if true.empty:
+        return []
+    given = answers.loc[true.index].iloc[:, : len(targets)]
+    if classify:
+        true, given = true.map(as_text), given.map(as_text)
+        if unknown := sorted(set(true.iloc[:, 0]) - set(map(as_text, model.classes_.tolist()))):
+            listed = some(map(quote, unknown))
+            notes.append(
+                Caution(f"The model knows no class {listed}, so those rows count as wrong.")
+            )
+    measure, scored = "accuracy" if classify else "rmse", Answers(true, given, classify)
+    found, baseline = estimate(scored, measure), estimate(scored.guessing(true), measure)
+    rows, guess = ("labelled rows", "largest class") if classify else ("rows with a target", "mean")
+    return [
+        f"{NAMES[measure]}: {found} on {len(true):,} {rows}."
+        + found.interval(" Its 95% interval is {low} to {high}."),
+        f"Baseline: {baseline} (always answering the {guess} of these rows)",
+    ]
+
+
+def _carry_on(job: Job, model: ELMForecaster, out: Path) -> None:
+    """Forecast from the last row of a newer sheet."""
+    args = job.args
+    if args.probabilities or "missing" in args:
+        raise ValueError("A forecast takes no --probabilities or --missing. For gaps, use --gaps.")
+    past, future = model.input_names_
+    named: Keywords = {"target": list(map(str, model.names_))} if past or future else {}
+    say(f"Reading {args.data.name}")
+    sheet = read_series(args.data, step=model.step_, **named, **job.reading)
+    with naming(args.data):
+        sheet = sheet.only(model.names_)
+        inputs = further_inputs(sheet, past or [], future or [], model.horizon_)
+        table = forecast_table(model, sheet, 0.9, {"recent": sheet.for_model(), **inputs})
+    job.tell(sheet.notes)
+    say(job.write(out.parent, {out.name: partial(write_forecast, sheet, table)}))
+
+
+def further_inputs(sheet: SeriesSheet, past: list, future: list, horizon: int) -> Keywords:
+    """Return the columns that are known for the past, and those that are known ahead too."""
+    inputs = {}
+    for title, names, ahead in ("past", past, 0), ("future", future, horizon):
+        rows = len(sheet.series[0]) + ahead
+        inputs[title] = sheet.inputs.reindex(columns=names).iloc[:rows].dropna()
+        if names and len(inputs[title]) < rows:
+            further = f", and {ahead} rows past the target" if ahead else ""
+            raise ValueError(f"The model needs {some(map(repr, names))} in every row{further}.")
+    return {title: columns for title, columns in inputs.items() if len(columns.columns)}
+
+
+def forecast_table(
+    model: ELMForecaster, sheet: SeriesSheet, level: float, given: Keywords
+) -> pd.DataFrame:
+    """Return a row for each series and step: its time, forecast, and lower and upper end."""
+    answers = model.predict(**given), *model.predict_interval(level=level, **given)
+    # Series of one length come back as the columns of a table, and others as a list.
+    columns = (
+        part if isinstance(part, list) else pd.DataFrame(part).to_numpy().T for part in answers
+    )
+    parts = (
+        pd.DataFrame(
+            {
+                "time": sheet.following(one, model.horizon_),
+                "series": one.name,
+                "forecast": list(middle),
+                "lower": list(low),
+                "upper": list(high),
+            }
+        )
+        for one, middle, low, high in zip(sheet.series, *columns, strict=True)
+    )
+    return pd.concat(parts, ignore_index=True)
+
+
+def write_forecast(sheet: SeriesSheet, table: pd.DataFrame, path: Path) -> None:
+    """Write `forecast_table` in the manner of the user's own sheet."""
+    times = table.time.astype(str) if isinstance(sheet.step, str) else table.time
+    table = table.assign(time=times).drop(columns=[] if sheet.series[1:] else "series")
+    rows = [[sheet.time_name, *table.columns[1:]], *table.to_numpy(dtype=object)]
+    if path.suffix.lower() == ".xlsx":
+        write_xlsx(path, rows)
+    else:
+        write_csv(path, rows, ";" if sheet.decimal == "," else ",", sheet.decimal)

@@ -1,19 +1,27 @@
 """A training run as Python lines that do the same. A test executes them and compares."""
 
+import ast
+
 from sklearn.base import BaseEstimator
 
-from elmtutor.lab.cli.arguments import Keywords
-from elmtutor.lab.cli.source import Source
-from elmtutor.lab.sheets.tables import Table
+import elmtutor
+from elmtutor.lab.cli.options import Keywords
+from elmtutor.lab.cli.study import Study
 from elmtutor.models.folds import in_time
 
 Step = tuple[type[BaseEstimator], Keywords]
 
-_OURS = "read_table save_model stratified_split group_split time_split datasets"
-_THEIRS = {
-    "make_pipeline": "pipeline",
-    "mean_squared_error": "metrics",
-    "TimeSeriesSplit": "model_selection",
+# What a script may use, and the line that imports it. All other names come from elmtutor.
+_IMPORTS = {
+    "pd": "import pandas as pd",
+    "PCA": "from sklearn.decomposition import PCA",
+    "LinearDiscriminantAnalysis": (
+        "from sklearn.discriminant_analysis import LinearDiscriminantAnalysis"
+    ),
+    "mean_squared_error": "from sklearn.metrics import mean_squared_error",
+    "TimeSeriesSplit": "from sklearn.model_selection import TimeSeriesSplit",
+    "make_pipeline": "from sklearn.pipeline import make_pipeline",
+    "StandardScaler": "from sklearn.preprocessing import StandardScaler",
 }
 
 
@@ -23,18 +31,20 @@ class _Code(str):
     __repr__ = str.__str__
 
 
-def script(source: Source, table: Table, steps: list[Step], n_train: int, refit: bool) -> str:
+def script(study: Study, steps: list[Step], n_train: int) -> str:
+    """Return the lines that read, split, fit these steps, and save the model."""
+    args = study.args
     steps[0][1]["sheet_columns"] = _Code("table.columns")
-    if source.split == "time":
+    if args.split == "time":
         steps[-1][1]["cv"] = _Code(f"TimeSeriesSplit({in_time(n_train).n_splits})")
-    path = source.data.as_posix() if source.data else _Code("datasets.example_path()")
+    path = args.data.as_posix() if args.data else _Code("datasets.example_path()")
     score = "'test accuracy:', model.score(test.X, test.y)"
-    if table.task != "classification":
+    if not study.classify:
         score = "'test RMSE:', mean_squared_error(test.y, model.predict(test.X)) ** 0.5"
-    grouped = f", {steps[-1][0].__name__.lower()}__groups={{}}" if table.groups is not None else ""
+    grouped = f", {steps[-1][0].__name__.lower()}__groups={{}}" if "group" in args else ""
     lines = [
-        f"table = {_call('read_table', path, **source.reading)}",
-        *_splitting(source, table),
+        f"table = {_call('read_table', path, **study.job.reading)}",
+        *_splitting(study),
         "",
         "model = make_pipeline(",
         *(f"    {_call(kind.__name__, **options)}," for kind, options in steps),
@@ -42,54 +52,40 @@ def script(source: Source, table: Table, steps: list[Step], n_train: int, refit:
         f"model.fit(train.X, train.y{grouped.format('train.groups')})",
         f"print({score})",
     ]
-    if refit and not source.test and source.split != "time":
+    if args.refit and study.kind in ("random", "group"):
         lines.append(f"model.fit(table.X, table.y{grouped.format('table.groups')})")
-    elif refit:
+    elif args.refit:
         own = "[f'test row {row}' for row in test.rows] if test.groups is None else test.groups"
-        groups = f"[*train.groups, *({own})]"
         both = "pd.concat([train.X, test.X]), pd.concat([train.y, test.y])"
-        lines.append(f"model.fit({both}{grouped.format(groups)})")
+        lines.append(f"model.fit({both}{grouped.format(f'[*train.groups, *({own})]')})")
     body = "\n".join([*lines, "save_model(model, 'repeated_model.npz')"])
-    return "\n".join([*_imports(body, steps), "", body, ""])
+    return "\n".join([*_imports(body), "", body, ""])
 
 
-def _splitting(source: Source, table: Table) -> list[str]:
-    classify, ratio, seed = table.task == "classification", source.train_ratio, source.seed
-    if source.test:
-        dated = source.split == "time" and table.times is not None
-        test = _call(
-            "read_table", source.test.as_posix(), like=_Code("table"), **source.test_reading
-        )
+def _splitting(study: Study) -> list[str]:
+    args, table = study.args, study.table
+    if args.test:
+        dated = args.split == "time" and table.times is not None
+        test = _call("read_table", args.test.as_posix(), like=_Code("table"), **study.test_reading)
         train = "table.take(table.times.argsort(kind='stable'))" if dated else "table"
         return [f"train = {train}", f"test = {test}"]
-    if source.split == "time":
-        times = "range(len(table.X))" if table.times is None else "table.times"
-        rows = _call("time_split", _Code(times), ratio)
-    elif table.groups is not None:
-        labels = {"y": _Code("table.y")} if classify else {}
-        rows = _call("group_split", _Code("table.groups"), ratio, **labels, seed=seed)
-    else:
-        rows = _call(
-            "stratified_split",
-            _Code("table.y" if classify else "[0] * len(table.X)"),
-            ratio,
-            seed=seed,
-        )
-    return [f"train, test = map(table.take, {rows})"]
+    times = "range(len(table.X))" if table.times is None else "table.times"
+    labels = "table.y" if study.classify else "[0] * len(table.X)"
+    by_class = "y=table.y, " if study.classify else ""
+    rows = {
+        "time": f"time_split({times}, {args.train_ratio})",
+        "group": f"group_split(table.groups, {args.train_ratio}, {by_class}seed={args.seed})",
+        "random": f"stratified_split({labels}, {args.train_ratio}, seed={args.seed})",
+    }
+    return [f"train, test = map(table.take, {rows[study.kind]})"]
 
 
-def _imports(body: str, steps: list[Step]) -> list[str]:
-    ours = [name for name in _OURS.split() if name in body]
-    lines = [
-        f"from sklearn.{module} import {name}" for name, module in _THEIRS.items() if name in body
+def _imports(body: str) -> list[str]:
+    used = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
+    return [
+        *(line for name, line in _IMPORTS.items() if name in used),
+        f"from elmtutor import {', '.join(sorted(used & set(elmtutor.__all__)))}",
     ]
-    for kind, _ in steps:
-        if kind.__module__.startswith("sklearn"):
-            lines.append(f"from {kind.__module__.split('._')[0]} import {kind.__name__}")
-        else:
-            ours.append(kind.__name__)
-    pandas = ["import pandas as pd"] if "pd.concat" in body else []
-    return [*pandas, *sorted(lines), f"from elmtutor import {', '.join(sorted(ours))}"]
 
 
 def _call(name: str, /, *arguments: object, **options: object) -> str:

@@ -1,62 +1,176 @@
 """`elmtutor train`: read, split, fit, score, and write the model with its report."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from functools import partial
 
-from elmtutor.lab.cli import arguments
-from elmtutor.lab.cli.arguments import ACTIVATIONS, count, penalty, share
-from elmtutor.lab.cli.console import say, warn, warnings_as_notes, write_files, write_json
-from elmtutor.outputs import check_outputs
+from sklearn.base import BaseEstimator
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-PURPOSE = "Train a model on a sheet, and report on it."
-USAGE = "[DATA]"
-FILES = ["model.npz", "metrics.json", "report.html"]
-SOLVERS = ["ridge", "pinv", "adam", "admm", "lbfgs", "sta", "sta-warm"]
-OPTIMIZERS = ["pso", "ga", "gwo", "ssa", "de", "sta"]
-KERNELS = ["gaussian", "laplace", "manhattan", "polynomial", "linear"]
+from elmtutor import TableEncoder, save_model
+from elmtutor.lab.cli.job import Job, say
+from elmtutor.lab.cli.options import SETTINGS, given
+from elmtutor.lab.cli.script import Step, script
+from elmtutor.lab.cli.study import Study
+from elmtutor.lab.evaluation import checks, leaks, measures
+from elmtutor.lab.evaluation.scores import Scores, score_model, settings_of
+from elmtutor.lab.report import page, sections
+from elmtutor.lab.sheets.tables import Table
+from elmtutor.models import family_class
+from elmtutor.models.folds import Split
+from elmtutor.notes import Note, Option, some
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    arguments.add_training_data(parser, "run", FILES)
-    add = parser.add_argument_group("the model").add_argument
-    add(
-        "--model", choices=["elm", "kernel", "swarm", "blend"], default="elm", help="(default: elm)"
-    )
-    add("--neurons", type=count, metavar="N", help="size of the hidden layer (default: 100)")
-    add("--activation", choices=ACTIVATIONS, help="the neurons' function (default: sigmoid)")
-    add("--alpha", type=penalty, help="the penalty, or loo to choose it (default: loo)")
-    add("--solver", choices=SOLVERS, help="how to find the output weights (default: ridge)")
-    add("--iterations", type=count, metavar="N", help="for an iterative solver or a swarm")
-    add("--optimizer", choices=OPTIMIZERS, help="what searches a swarm's layer (default: pso)")
-    add("--population", type=count, metavar="N", help="the size of a swarm (default: 20)")
-    add("--kernel", choices=KERNELS, help="for --model kernel (default: gaussian)")
-    add("--tune", action="store_true", help="choose the settings from the training rows")
-    add("--reduce", choices=["pca", "lda"], help="make fewer features first")
-    add("--components", type=_components, metavar="N", help="how many, or PCA's share of variance")
-    add("--refit", action="store_true", help="after testing, learn from every row")
-    arguments.add_report(parser)
-    arguments.add_reading(parser, training=True)
+_GROWTH = {
+    "elm": Note("Try more ", Option("neurons"), ", or ", Option("tune", True), "."),
+    "swarm": Note("Try more ", Option("neurons"), "."),
+}
 
 
-def run(args: Namespace) -> None:
-    from elmtutor.lab.cli.recipe import Recipe
-    from elmtutor.lab.report.document import files_of
-    from elmtutor.lab.report.words import Words
-    from elmtutor.models.model_file import save_model
+def run(job: Job) -> None:
+    args, words = job.args, page.Words(job.args.lang)
+    study, fit = Study(job), partial(_fit, args)
+    fold = study.holdout()
+    train, test = map(study.rows.take, fold)
+    if args.reduce:
+        _check_reduction(train, args.reduce == "lda", args.components or 1)
+    model = fit(train, study.split.take(fold[0]))
+    scores = score_model(model, train, test, study.split.take(fold[1]))
+    saved = fit(study.rows, study.split) if args.refit else model
 
-    recipe, words = Recipe(args), Words(args.lang)
-    check_outputs([args.out / name for name in FILES], recipe.source.files)
-    done, model = recipe.train()
-    with warnings_as_notes(done.findings):
-        report = files_of(done.data, done.blocks(words), words, args.figures)
-    say("", *done.summary(), "")
-    warn(done.notes)
-    files = {
-        "model.npz": partial(save_model, model),
-        "metrics.json": partial(write_json, done.metrics()),
+    findings: list[Note] = []
+    if study.kind == "random":
+        findings += leaks.check_split(study.table, scores, fit, args.train_ratio, args.seed)
+    growth = "" if args.tune else _GROWTH.get(args.model, "")
+    findings += checks.doubts_about_scores(scores, train, growth)
+    job.notes += findings
+    remarks = [note for note in findings if note.level == "note"]
+
+    task = "Classification of {target}." if study.classify else "Regression of {target}."
+    elements: list[page.Element] = [
+        Note(" ".join([words(task, target=some(study.targets, 5)), *_method(study, model, words)])),
+        sections.headlines(scores, words),
+        *job.cautions,
+        *remarks,
+        *sections.test(model, scores, test, words),
+        *sections.data(study.table, words),
+        *sections.python(script(study, _steps(args, study.table), len(train.X)), words),
+    ]
+    report = page.files_of(study.name, elements, words, args.figures)
+    metrics = {
+        "task": study.table.task,
+        "data": study.name,
+        "targets": study.targets,
+        "features": list(train.X),
+        "n_train": len(train.X),
+        "n_test": len(test.X),
+        "seed": args.seed,
+        "split": study.kind,
+        "refit": args.refit,
+        "model": settings_of(model),
+        **scores.as_json(),
     }
-    write_files(args.out, {**files, **report}, recipe.source.files)
+    kinds = f", {study.table.y.nunique()} classes" if study.classify else ""
+    say(
+        "",
+        f"Data: {len(train.X):,} training rows, {len(test.X):,} test rows, "
+        f"{train.X.shape[1]:,} features{kinds}.",
+        *_method(study, model, page.Words()),
+        *_score_lines(scores),
+        *remarks,
+        *(["", model[-1].explain()] if hasattr(model[-1], "explain") else []),
+        "",
+    )
+    files = {
+        "model.npz": partial(save_model, saved),
+        "metrics.json": partial(job.write_metrics, metrics),
+    }
+    say(job.write(args.out, {**files, **report}))
 
 
-def _components(text: str) -> float | str | None:
-    return count(text) if text.isdigit() else share(text)
+def _steps(args: Namespace, table: Table) -> list[Step]:
+    """Return the pipeline that the flags describe, as each step's class and parameters."""
+    impute = {"impute": True} if getattr(args, "missing", None) == "impute" else {}
+    reductions: dict[str | None, list[Step]] = {
+        None: [],
+        "pca": [  # PCA follows variance, so the units must go first
+            (StandardScaler, {}),
+            (PCA, {"n_components": args.components or 0.95, "svd_solver": "full"}),
+        ],
+        "lda": [(LinearDiscriminantAnalysis, {"n_components": args.components})],
+    }
+    renamed = {"neurons": "max_hidden" if args.tune else "n_hidden"}
+    flags = given(args, ["class_weight", *SETTINGS])
+    settings = {renamed.get(flag, flag): value for flag, value in flags.items()}
+    if args.model == "elm" and args.iterations:
+        settings["solver_options"] = {"iterations": settings.pop("iterations")}
+    return [
+        (TableEncoder, {**impute, "sheet_columns": table.columns}),
+        *reductions[args.reduce],
+        (
+            family_class("tuned" if args.tune else args.model, table.task == "classification"),
+            {**settings, "random_state": args.seed},
+        ),
+    ]
+
+
+def _fit(args: Namespace, train: Table, split: Split) -> Pipeline:
+    model = make_pipeline(*(kind(**options) for kind, options in _steps(args, train)))
+    _show_progress(model[-1], True)
+    model.fit(train.X, train.y, **split.options(model, len(train.X)))
+    _show_progress(model[-1], False)  # whoever loads the model did not ask for progress bars
+    return model
+
+
+def _check_reduction(train: Table, lda: bool, count: float) -> None:
+    if lda and train.task != "classification":
+        raise ValueError("LDA needs classes. For regression, use --reduce pca.")
+    width = len(TableEncoder(impute=True).fit(train.X).get_feature_names_out())
+    most = min(width, train.y.nunique() - 1 if lda else len(train.X))
+    if count > most or (lda and count < 1):
+        raise ValueError(f"For this table, --components must be from 1 to {most}.")
+
+
+def _show_progress(model: BaseEstimator, shown: bool) -> None:
+    for elm in model, getattr(model, "best_estimator_", model):
+        if "verbose" in elm.get_params():
+            elm.set_params(verbose=shown)
+
+
+def _method(study: Study, model: Pipeline, words: page.Words) -> list[str]:
+    """Say how the rows were split, and what was fitted."""
+    splits = {
+        "random": "Split: at random, with seed {seed}.",
+        "group": "Split: by {group}, so no test row comes from a group that training saw.",
+        "time": "Split: in time, so the test rows are the latest.",
+        "file": "Split: the test rows come from a file of their own.",
+    }
+    refit = words("The saved model then learnt from every row. The scores are from before that.")
+    return [
+        words(
+            splits[study.kind], seed=study.args.seed, group=getattr(study.table.groups, "name", "")
+        ),
+        words("Model: {model}.", model=sections.model_in_words(model, words)),
+        *([refit] if study.args.refit else []),
+    ]
+
+
+def _score_lines(scores: Scores) -> list[str]:
+    cards = sections.headlines(scores, page.Words()).cards
+    others = (
+        f"{measures.lower_case(measure)} {measures.written(value, measure)}"
+        for measure, value in scores.figures["test"].items()
+        if measure != scores.measure and value is not None
+    )
+    lines = [
+        *(f"{title}: {value} ({meaning})" for title, value, meaning in cards),
+        f"On the test rows: {', '.join(others)}",
+    ]
+    if scores.classify:
+        recalls = scores.per_class.recall.dropna().sort_values(kind="stable").items()
+        lines += [f"Recall, lowest first: {some(f'{name} {share:.1%}' for name, share in recalls)}"]
+    elif len(scores.per_target) > 1:
+        first = list(scores.per_target.items())[:10]  # the report has them all
+        lines += [f"Test RMSE of {name}: {part.estimates['test']}" for name, part in first]
+    return lines

@@ -1,1 +1,1 @@
-"""How good a table and a model are: summaries, splits, checks, scores and comparisons."""
+"""How good a table and a model are: checks, measures, scores, leaks and comparisons."""

@@ -11,30 +11,71 @@ import numpy as np
 import pandas as pd
 import scipy.stats
 from numpy.typing import ArrayLike
+from sklearn import (
+    compose,
+    dummy,
+    ensemble,
+    linear_model,
+    multioutput,
+    neural_network,
+    preprocessing,
+    svm,
+)
 from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.model_selection import TimeSeriesSplit, check_cv, cross_validate
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, check_cv, cross_validate
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from elmtutor.lab.evaluation.measures import Answers
-from elmtutor.lab.evaluation.rivals import RIVALS, rival
-from elmtutor.lab.evaluation.summaries import holds_classes
+from elmtutor import ELMClassifier, ELMRegressor, TableEncoder
+from elmtutor.lab.evaluation.measures import Answers, headline
+from elmtutor.lab.sheets.targets import guess_task
 from elmtutor.models import FAMILIES, family_class
 from elmtutor.models.checks import as_rows
-from elmtutor.models.encoder import TableEncoder
-from elmtutor.models.folds import Fold, Split, Splitter, folds_from, learnable
+from elmtutor.models.folds import Fold, Split, Splitter, enough, folds_from, learnable
 from elmtutor.models.settings import check_settings, one_of
 from elmtutor.notes import Option, refusal
 
 Model: TypeAlias = str | BaseEstimator
-MODELS = list(dict.fromkeys([*RIVALS, *FAMILIES]))
-_SCORING = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced_accuracy",
-    "rmse": "neg_mean_squared_error",
+SEARCH_ROWS = 4000  # a search on more rows than this takes too long
+_STRENGTHS = [0.01, 0.1, 1, 10, 100]
+# Name -> the classifier, the regressor, the settings that both keep, and those that they search.
+RIVALS: dict[str, tuple[type[BaseEstimator], type[BaseEstimator], dict, dict]] = {
+    "elm": (
+        ELMClassifier,
+        ELMRegressor,
+        {},
+        {"n_hidden": [50, 500], "weight_scale": [0.5, 2], "alpha": [1e-5, 1e-3, 0.1, 10]},
+    ),
+    "baseline": (dummy.DummyClassifier, dummy.DummyRegressor, {}, {}),
+    "linear": (
+        linear_model.LogisticRegression,
+        linear_model.Ridge,
+        {"max_iter": 1000},
+        {"alpha": _STRENGTHS},
+    ),
+    "bp": (
+        neural_network.MLPClassifier,
+        neural_network.MLPRegressor,
+        {"learning_rate_init": 0.003, "max_iter": 300},
+        {"hidden_layer_sizes": [(50,), (100, 100)], "alpha": [0.001, 1.0]},
+    ),
+    "svm": (svm.SVC, svm.SVR, {}, {"C": [1, 10, 100], "gamma": [1 / 16, 1 / 4, 1, 4]}),
+    "forest": (
+        ensemble.RandomForestClassifier,
+        ensemble.RandomForestRegressor,
+        {},
+        {"max_features": ["sqrt", 0.7], "min_samples_leaf": [1, 5]},
+    ),
+    "boosting": (
+        ensemble.HistGradientBoostingClassifier,
+        ensemble.HistGradientBoostingRegressor,
+        {"l2_regularization": 1.0},  # without one, it can diverge on a class with very few rows
+        {"max_leaf_nodes": [6, 31], "min_samples_leaf": [5, 20]},
+    ),
 }
+MODELS = list(dict.fromkeys([*RIVALS, *FAMILIES]))
 _SHOWN = {True: ["accuracy", "balanced_accuracy", "macro_f1"], False: ["rmse", "mae", "r2"]}
 _INNER_FOLDS = 3
 
@@ -118,7 +159,7 @@ def compare(
         raise refusal(Option("class_weight"), " needs classes, and the target is a quantity.")
     apart = Split.of("time" if isinstance(cv, TimeSeriesSplit) else split, groups, len(y))
     folds = _outer_folds(cv, apart, y, classify, repeats, seed)
-    measure = "balanced_accuracy" if class_weight else _SHOWN[classify][0]
+    measure = headline(classify, class_weight)
 
     runs = list(itertools.product(range(len(folds)), named))
     finished = Parallel(n_jobs, return_as="generator")(
@@ -128,6 +169,32 @@ def compare(
     table = pd.DataFrame(runs, columns=["fold", "model"]).join(pd.DataFrame(scores))
     overlap = np.mean([len(test) for _, test in folds]) / np.mean([len(rows) for rows, _ in folds])
     return table if per_fold else _summary(table, measure, float(overlap))
+
+
+def rival(
+    name: str, classify: bool, shape: tuple[int, int], folds: list[Fold], scoring: str, seed: int
+) -> GridSearchCV:
+    """Return a model that chooses its settings on these folds. `shape` is (features, targets)."""
+    classifier, regressor, settings, grid = RIVALS[name]
+    model = (classifier if classify else regressor)(**settings)
+    if "random_state" in model.get_params():
+        model.set_params(random_state=seed)
+    if "gamma" in grid:  # squared distances grow with the features
+        grid = grid | {"gamma": [gamma / shape[0] for gamma in grid["gamma"]]}
+    if isinstance(model, linear_model.LogisticRegression):
+        # Its setting is C up to scikit-learn 1.9, and alpha = 1/C from then on.
+        grid = {"alpha": _STRENGTHS[::-1]} if "alpha" in model.get_params() else {"C": _STRENGTHS}
+    path = "model__"
+    if shape[1] > 1 and isinstance(model, svm.SVR | ensemble.HistGradientBoostingRegressor):
+        model, path = multioutput.MultiOutputRegressor(model), f"{path}estimator__"
+    model = Pipeline([("scale", preprocessing.StandardScaler()), ("model", model)])
+    if not classify:
+        model = compose.TransformedTargetRegressor(
+            model, transformer=preprocessing.StandardScaler()
+        )
+        path = f"regressor__{path}"
+    choices = {path + key: values for key, values in grid.items()}
+    return GridSearchCV(model, choices, scoring=scoring, cv=enough(folds, SEARCH_ROWS))
 
 
 def corrected_p_value(differences: np.ndarray, test_to_train: float) -> float:
@@ -177,7 +244,7 @@ def _is_classification(models: Iterable[Model], y: np.ndarray, task: str | None)
     said |= set() if task is None else {task == "classification"}
     if len(said) > 1:
         raise ValueError("Classifiers and regressors cannot be compared with each other.")
-    return said.pop() if said else holds_classes(pd.DataFrame(y))
+    return said.pop() if said else guess_task(y)[0] == "classification"
 
 
 def _outer_folds(
@@ -217,23 +284,24 @@ def _score(
     seed: int,
 ) -> dict[str, float]:
     train, classify, options = fold[0], measure != "rmse", {}
-    searches = apart.kind != "random" or (isinstance(model, str) and model in RIVALS)
-    inner = _inner_folds(apart.take(train), y[train], classify, seed) if searches else []
-    if isinstance(model, str):
-        encoder = TableEncoder(impute=True)
-        if model in RIVALS:
-            shape = len(encoder.fit(X.take(train, axis=0)).get_feature_names_out()), np.size(y[0])
-            last = rival(model, classify, shape, inner, _SCORING[measure], seed)
-            if measure == "balanced_accuracy":
-                weights = compute_sample_weight("balanced", y, indices=train)
-                options = {"gridsearchcv__model__sample_weight": weights}
-        else:
-            weighting = {"class_weight": "balanced"} if measure == "balanced_accuracy" else {}
-            last = family_class(model, classify)(**weighting, cv=inner or None, random_state=seed)
-        estimator = make_pipeline(encoder, last)
+    weighting = {"class_weight": "balanced"} if measure == "balanced_accuracy" else {}
+    encoder = TableEncoder(impute=True)
+    if isinstance(model, str) and model in RIVALS:
+        shape = len(encoder.fit(X.take(train, axis=0)).get_feature_names_out()), np.size(y[0])
+        inner = _inner_folds(apart.take(train), y[train], classify, seed)
+        scoring = measure if classify else "neg_mean_squared_error"
+        estimator = make_pipeline(encoder, rival(model, classify, shape, inner, scoring, seed))
+        if weighting:
+            weights = compute_sample_weight("balanced", y, indices=train)
+            options = {"gridsearchcv__model__sample_weight": weights}
     else:
-        estimator = clone(model)
-        if searches:
+        estimator = (
+            make_pipeline(encoder, family_class(model, classify)(**weighting, random_state=seed))
+            if isinstance(model, str)
+            else clone(model)
+        )
+        if apart.kind != "random":  # any search of its own must keep the same rows together
+            inner = _inner_folds(apart.take(train), y[train], classify, seed)
             names = (name for name in estimator.get_params() if name.split("__")[-1] == "cv")
             estimator.set_params(**dict.fromkeys(names, inner))
 

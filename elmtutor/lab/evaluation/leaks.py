@@ -14,11 +14,9 @@ from elmtutor.lab.evaluation.measures import (
     Answers,
     Estimate,
     estimate,
-    interval_of,
     lower_case,
-    written,
 )
-from elmtutor.lab.evaluation.scores import Scores, split_of_table
+from elmtutor.lab.evaluation.scores import Scores
 from elmtutor.lab.sheets.dates import in_order
 from elmtutor.lab.sheets.tables import Table
 from elmtutor.models.copies import equal_by_chance
@@ -29,7 +27,7 @@ from elmtutor.notes import Caution, Note, Option, quote
 
 Fit = Callable[[Table, Split], BaseEstimator]
 
-_MOST_IDENTIFIERS = 2
+_MOST_IDENTIFIERS = 2  # each costs one more fit
 _MOST_TWINS = 50  # of one row
 _GAP = 4  # twins are this many times nearer than any other row
 
@@ -41,40 +39,38 @@ class Stricter(NamedTuple):
     split: Split
     rows: Fold
     where: str
-    cause: str
     advice: Note
 
 
 def check_split(table: Table, scores: Scores, fit: Fit, ratio: float, seed: int) -> Iterator[Note]:
     """Yield a note for each stricter split, which is a warning if the score is clearly worse."""
     usual, measure = scores.estimates["test"], scores.measure
-    for found in _stricter_splits(table, ratio, seed):
-        train, test = (found.table.take(rows) for rows in found.rows)
+    for kept, split, rows, where, advice in _stricter_splits(table, ratio, seed):
+        train, test = map(kept.take, rows)
         with warnings.catch_warnings(action="ignore"):  # they would be about another model
             try:
-                model = fit(train, found.split.take(found.rows[0]))
+                model = fit(train, split.take(rows[0]))
             except ValueError:  # too little is left to learn from
                 continue
             answers = Answers.of(model, test.X, test.y)
         strict = estimate(answers, measure)
-        units = found.split.take(found.rows[1]).units(len(test.X))
-        interval = interval_of(
-            estimate(answers, measure, units), measure, " (95% interval {low} to {high})"
-        )
+        by_units = estimate(answers, measure, split.take(rows[1]).units(len(test.X)))
         both = (
-            f"The {lower_case(measure)} is {written(usual.value, measure)} on shuffled rows and "
-            f"{written(strict.value, measure)} {found.where}{interval}"
+            f"The {lower_case(measure)} is {usual} on shuffled rows and {strict} {where}"
+            + by_units.interval(" (95% interval {low} to {high})")
         )
         if _clearly_worse(strict, usual, scores.classify):
-            yield Caution(f"{both}. {found.cause} ", found.advice)
+            yield Caution(f"{both}. ", advice)
             return
         yield Note(f"{both}, which is not clearly worse.")
 
 
-def unchecked(table: Table, seed: int) -> Iterator[Note]:
+def unchecked(table: Table, seed: int) -> list[Caution]:
     """Name the stricter splits that the table allows, without scoring them."""
-    for found in _stricter_splits(table, 0.7, seed):
-        yield Caution(f"Shuffled rows may flatter a model. {found.cause} ", found.advice)
+    return [
+        Caution("Shuffled rows may flatter a model. ", found.advice)
+        for found in _stricter_splits(table, 0.7, seed)
+    ]
 
 
 def _clearly_worse(strict: Estimate, usual: Estimate, classify: bool) -> bool:
@@ -89,38 +85,64 @@ def _clearly_worse(strict: Estimate, usual: Estimate, classify: bool) -> bool:
 
 
 def _stricter_splits(table: Table, ratio: float, seed: int) -> Iterator[Stricter]:
-    classify = table.task == "classification"
-    candidates = []
     for name, groups in list(table.identifiers.items())[:_MOST_IDENTIFIERS]:
-        advice = Note("For the score on new ones, use ", Option("group", groups.name), ".")
-        cause = f"A shuffle puts rows with the same {quote(name)} on both sides."
-        without = replace(table, X=table.X.drop(columns=name, errors="ignore"))
         split = Split(group_codes(groups, len(groups)))
-        candidates.append((without, split, f"on new values of {quote(name)}", cause, advice))
+        if rows := _fair_holdout(table, split, ratio, seed):
+            yield Stricter(
+                replace(table, X=table.X.drop(columns=name, errors="ignore")),
+                split,
+                rows,
+                where=f"on new values of {quote(name)}",
+                advice=Note(
+                    f"A shuffle puts rows with the same {quote(name)} on both sides. "
+                    "For the score on new ones, use ",
+                    Option("group", groups.name),
+                    ".",
+                ),
+            )
     if table.times is not None and table.times.notna().all() and in_order(table.times):
-        advice = Note("For the score on the future, use ", Option("split", "time"), ".")
-        cause = "A shuffle lets the model see what came before and after each test row."
-        candidates.append(
-            (table, split_of_table(table, "time"), "on the latest rows", cause, advice)
+        split = Split(times=table.times.to_numpy())
+        if rows := _fair_holdout(table, split, ratio, seed):
+            yield Stricter(
+                table,
+                split,
+                rows,
+                where="on the latest rows",
+                advice=Note(
+                    "A shuffle lets the model see what came before and after each test row. "
+                    "For the score on the future, use ",
+                    Option("split", "time"),
+                    ".",
+                ),
+            )
+    if rows := _without_twins(table, ratio, seed):
+        yield Stricter(
+            table,
+            Split(),
+            rows,
+            where="with near twins kept apart",
+            advice=Note(
+                "Test rows have near twins in training, as copies or repeated measurements do. "
+                "Add a column that names each row's specimen, and use ",
+                Option("group"),
+                ".",
+            ),
         )
-    for kept, split, where, cause, advice in candidates:
-        try:
-            rows = split.holdout(table.y, classify, ratio, seed)
-        except ValueError:  # one date, or one group for each class
-            continue
-        # A sheet that was filled in class by class says nothing about the future.
-        if not classify or _shares_classes(table, rows[0], ratio):
-            yield Stricter(kept, split, rows, where, cause, advice)
-    if twins_apart := _without_twins(table, ratio, seed):
-        advice = Note("Add a column that names each row's specimen, and use ", Option("group"), ".")
-        cause = "Test rows have near twins in training, as copies or repeated measurements do."
-        yield Stricter(table, Split(), twins_apart, "with near twins kept apart", cause, advice)
 
 
-def _shares_classes(table: Table, train: np.ndarray, ratio: float) -> bool:
-    """Say whether nine rows in ten are of a class that training has a fair share of."""
-    trained = table.y.iloc[train].value_counts() / table.y.value_counts()
-    return bool(table.y.map(trained > ratio / 2).mean() > 0.9)
+def _fair_holdout(table: Table, split: Split, ratio: float, seed: int) -> Fold | None:
+    """Split, unless training would lack its share of the classes of over a tenth of the rows.
+
+    A sheet that was filled in class by class says nothing about the future.
+    """
+    try:
+        rows = split.holdout(table.y, table.task == "classification", ratio, seed)
+    except ValueError:  # one date, or one group for each class
+        return None
+    if table.task != "classification":
+        return rows
+    trained = table.y.iloc[rows[0]].value_counts() / table.y.value_counts()
+    return rows if table.y.map(trained > ratio / 2).mean() > 0.9 else None
 
 
 def _without_twins(table: Table, ratio: float, seed: int) -> Fold | None:

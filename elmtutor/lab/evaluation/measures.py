@@ -1,5 +1,6 @@
 """How near a model's answers are to the truth, and how far that figure can be trusted."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,9 +22,24 @@ NAMES = {
     "mape": "MAPE",
     "mbe": "MBE",
     "r2": "R²",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "smape": "sMAPE (%)",
+    "mase": "MASE",
+    "coverage": "Coverage",
 }
-_SHARES = ("accuracy", "balanced_accuracy", "macro_f1", "mape")
-_MOST_CHANCES = 2_000_000
+_SHARES = [
+    "accuracy",
+    "balanced_accuracy",
+    "macro_f1",
+    "mape",
+    "precision",
+    "recall",
+    "f1",
+    "coverage",
+]
+_MOST_CHANCES = 2_000_000  # rows × classes. A sample of the rows keeps the curves quick
 
 Figures = dict[str, float | None]  # None: not defined for these rows
 
@@ -44,6 +60,11 @@ class Answers(NamedTuple):
             rows = np.arange(0, len(true), 1 + len(true) * len(model.classes_) // _MOST_CHANCES)
             chances = pd.DataFrame(model.predict_proba(X.take(rows, axis=0)), rows, model.classes_)
         return cls(true, predicted, is_classifier(model), chances)
+
+    @property
+    def pair(self) -> tuple[pd.Series, pd.Series]:
+        """The true and the predicted values of the first target, which is all that classes have."""
+        return self.true.iloc[:, 0], self.predicted.iloc[:, 0]
 
     def about(self, target: str) -> "Answers":
         return Answers(self.true[[target]], self.predicted[[target]], self.classify)
@@ -70,7 +91,7 @@ class Answers(NamedTuple):
         return self._of_classes() if self.classify else self._of_quantities()
 
     def _of_classes(self) -> Figures:
-        counts, _ = confusion_matrix(self.true.iloc[:, 0], self.predicted.iloc[:, 0])
+        counts, _ = confusion_matrix(*self.pair)
         _, recall, f1 = precision_recall_f1(counts)
         areas = [roc_auc_score(*pair) for pair in self.against_the_rest().values()]
         return {
@@ -93,6 +114,13 @@ class Answers(NamedTuple):
         }
 
 
+def headline(classify: bool, class_weight: object = None) -> str:
+    """Name the main measure. A model that weighs its classes is judged on them all alike."""
+    if not classify:
+        return "rmse"
+    return "balanced_accuracy" if class_weight else "accuracy"
+
+
 class Estimate(NamedTuple):
     """A score with its 95% interval, and the mean loss behind it with its standard error."""
 
@@ -101,6 +129,15 @@ class Estimate(NamedTuple):
     high: float
     loss: float
     error: float
+    measure: str
+
+    def __str__(self) -> str:
+        return written(self.value, self.measure)
+
+    def interval(self, sentence: str, fill: Callable[..., str] = str.format) -> str:
+        """Fill in {low} and {high}, or return nothing if one group or row can show no spread."""
+        low, high = written(self.low, self.measure), written(self.high, self.measure)
+        return "" if np.isnan(self.low) else fill(sentence, low=low, high=high)
 
 
 def estimate(answers: Answers, measure: str, units: Vector | None = None) -> Estimate:
@@ -119,7 +156,7 @@ def estimate(answers: Answers, measure: str, units: Vector | None = None) -> Est
     t = scipy.stats.t.ppf(0.975, spare)
     if not answers.classify:  # on a log scale, since squared errors are skewed
         factor = np.exp(t * error / (loss or 1) / 2) if n_units > 1 else np.nan
-        return Estimate(loss**0.5, loss**0.5 / factor, loss**0.5 * factor, loss, error)
+        return Estimate(loss**0.5, loss**0.5 / factor, loss**0.5 * factor, loss, error, measure)
     # Wilson's interval, for as many independent rows as these are worth.
     n = 1 / np.sum(np.bincount(unit, weight) ** 2)
     if units is not None and n_units < len(losses) and error > 1e-12:
@@ -127,17 +164,44 @@ def estimate(answers: Answers, measure: str, units: Vector | None = None) -> Est
     p, z2 = 1 - loss, scipy.stats.norm.ppf(0.975) ** 2
     centre, half = p + z2 / (2 * n), np.sqrt(z2 * max(p * loss, 0) / n + (z2 / (2 * n)) ** 2)
     low, high = np.clip([centre - half, centre + half] / (1 + z2 / np.float64(n)), 0, 1)
-    return Estimate(p, low, high, loss, error)
+    return Estimate(p, low, high, loss, error, measure)
 
 
-def interval_of(found: Estimate, measure: str, words: str) -> str:
-    """Write an interval, or nothing if one group or one row cannot show its own spread."""
-    low, high = written(found.low, measure), written(found.high, measure)
-    return "" if np.isnan(found.low) else words.format(low=low, high=high)
+def class_report(y_true: Vector, y_pred: Vector, *, labels: Vector | None = None) -> pd.DataFrame:
+    """Return the precision, recall and F1 score of each class.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (samples,)
+        The true and the predicted labels: numbers or text.
+    labels : array-like, optional
+        The classes, in the order to list them. The default is all that occur, sorted.
+
+    Returns
+    -------
+    DataFrame
+        One row a class. "support" is its number of true samples. A score with nothing to
+        count, such as the precision of a class that is never predicted, is NaN.
+
+    Examples
+    --------
+    >>> report = class_report(["cat", "cat", "dog"], ["cat", "dog", "dog"])
+    >>> report.round(2)  # doctest: +NORMALIZE_WHITESPACE
+           precision  recall    f1  support
+    class
+    cat          1.0     0.5  0.67        2
+    dog          0.5     1.0  0.67        1
+    """
+    counts, labels = confusion_matrix(y_true, y_pred, labels)
+    precision, recall, f1 = precision_recall_f1(counts)
+    columns = {"precision": precision, "recall": recall, "f1": f1, "support": counts.sum(axis=1)}
+    return pd.DataFrame(columns, index=pd.Index(labels, name="class"))
 
 
-def written(value: float | None, measure: str = "", digits: int = 4) -> str:
-    """Write a figure in per cent if it is a share, and otherwise to significant digits."""
+def written(value: float | str | None, measure: str = "", digits: int = 4) -> str:
+    """Write a share in per cent, a count in full, and any other figure to significant digits."""
+    if isinstance(value, str | int):
+        return value if isinstance(value, str) else f"{value:,}"
     if value is None or np.isnan(value):
         return "–"
     if measure in _SHARES:

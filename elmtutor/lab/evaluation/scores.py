@@ -1,153 +1,105 @@
-"""A fitted model's scores, beside a linear model's and those of a guess that needs no model."""
+"""What is known of a fitted model: its scores beside simple rivals', its settings, its features."""
 
-import json
 import warnings
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, is_classifier
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from elmtutor.core.metrics import confusion_matrix
 from elmtutor.lab.evaluation.measures import (
-    NAMES,
     Answers,
-    Estimate,
-    Figures,
+    class_report,
     estimate,
-    interval_of,
-    written,
+    headline,
 )
-from elmtutor.lab.evaluation.summaries import class_report
-from elmtutor.lab.sheets.cells import as_text
-from elmtutor.lab.sheets.columns import Column
-from elmtutor.lab.sheets.matching import read_target
 from elmtutor.lab.sheets.tables import Table
 from elmtutor.models.encoder import TableEncoder
 from elmtutor.models.folds import Split
-from elmtutor.notes import Caution, Note, quote, some
 
+# These keep the linear rival and the importances quicker than the model's own fit.
 _LINEAR_ROWS = 20_000
 _LINEAR_SCORES = 1_000_000  # rows × classes
+_SHUFFLED_ROWS = 500
+_SHUFFLES = 5
+_MOST_BANDS = 30
 
 
-@dataclass(frozen=True)
 class Scores:
-    """The answers on "test" and "train" rows, and the test answers of "linear" and "baseline"."""
+    """The answers on "test" and "train" rows, and the test answers of "linear" and "baseline".
 
-    answers: dict[str, Answers]
-    measure: str  # the headline
-    split: Split  # of the test rows
+    For each of the four, `figures` has every measure, and `estimates` has the headline `measure`
+    with its interval. `split` is that of the test rows.
+    """
 
-    @classmethod
-    def of(cls, model: BaseEstimator, train: Table, test: Table, split: Split) -> Self:
-        seen, unseen = Answers.of(model, train.X, train.y), Answers.of(model, test.X, test.y)
-        last = model[-1] if isinstance(model, Pipeline) else model
-        class_weight = getattr(last, "class_weight", None)
-        with warnings.catch_warnings(action="ignore"):  # the model's own have been given
-            linear = Answers.of(_linear_model(train, class_weight), test.X, test.y)
-        answers = {"test": unseen, "train": seen, "linear": linear}
-        return cls(answers | {"baseline": unseen.guessing(seen.true)}, headline_of(last), split)
-
-    @cached_property
-    def figures(self) -> dict[str, Figures]:
-        return {name: answers.figures() for name, answers in self.answers.items()}
-
-    @cached_property
-    def estimates(self) -> dict[str, Estimate]:
-        units = self.split.units(len(self.answers["test"].true))
-        return {
-            name: estimate(answers, self.measure, None if name == "train" else units)
-            for name, answers in self.answers.items()
+    def __init__(self, answers: dict[str, Answers], measure: str, split: Split) -> None:
+        self.answers, self.measure, self.split = answers, measure, split
+        self.classify = answers["test"].classify
+        self.targets = list(answers["test"].true)
+        self.guess = "always answering the " + (
+            "largest class" if self.classify else "training mean"
+        )
+        self.figures = {name: part.figures() for name, part in answers.items()}
+        units = split.units(len(answers["test"].true))
+        self.estimates = {
+            name: estimate(part, measure, None if name == "train" else units)
+            for name, part in answers.items()
         }
 
     @cached_property
     def per_class(self) -> pd.DataFrame:
-        true, given = (frame.iloc[:, 0] for frame in self.answers["test"][:2])
+        true, given = self.answers["test"].pair
         return class_report(true, given, labels=np.union1d(self.answers["train"].true, true))
 
     @cached_property
     def per_target(self) -> dict[str, "Scores"]:
-        def about(target: str) -> Scores:
-            answers = {name: part.about(target) for name, part in self.answers.items()}
-            return Scores(answers, self.measure, self.split)
-
-        return {} if self.classify else {name: about(name) for name in self.answers["test"].true}
-
-    @property
-    def classify(self) -> bool:
-        return self.answers["test"].classify
-
-    @property
-    def guess(self) -> str:
-        return "always answering the " + ("largest class" if self.classify else "training mean")
+        return {
+            target: Scores(
+                {name: part.about(target) for name, part in self.answers.items()},
+                self.measure,
+                self.split,
+            )
+            for target in self.targets
+        }
 
     def as_json(self) -> dict[str, object]:
-        facts = self._flat()
         if not self.classify:
             each = [{"target": name, **part._flat()} for name, part in self.per_target.items()]
-            return facts | {"per_target": each}
-        labels, records = self.per_class.index, self.per_class.reset_index()
-        true, given = (frame.iloc[:, 0] for frame in self.answers["test"][:2])
-        counts, _ = confusion_matrix(true, given, labels)
-        return facts | {
+            return self._flat() | {"per_target": each}
+        counts, labels = confusion_matrix(*self.answers["test"].pair, self.per_class.index)
+        return self._flat() | {
             "classes": labels.tolist(),
-            "per_class": json.loads(records.to_json(orient="records", double_precision=15)),
+            "per_class": records(self.per_class.reset_index()),
             "confusion_matrix": counts.tolist(),
         }
 
     def _flat(self) -> dict[str, object]:
         test = self.estimates["test"]
         ends = None if np.isnan(test.low) else [test.low, test.high]
-        facts: dict[str, object] = {"measure": self.measure, "test_interval": ends}
-        for name, figures in self.figures.items():
-            facts |= {f"{name}_{measure}": value for measure, value in figures.items()}
-        return facts
+        figures = {
+            f"{part}_{measure}": value
+            for part, found in self.figures.items()
+            for measure, value in found.items()
+        }
+        return {"measure": self.measure, "test_interval": ends, **figures}
 
 
-def headline_of(model: BaseEstimator) -> str:
-    """A model that was told to weigh its classes is judged on them all alike."""
-    if not is_classifier(model):
-        return "rmse"
-    return "balanced_accuracy" if getattr(model, "class_weight", None) else "accuracy"
-
-
-def score_labelled_rows(
-    model: BaseEstimator, targets: list[Column], answers: pd.DataFrame, notes: list[Note]
-) -> list[str]:
-    """Score the answers on the rows of a new sheet whose target is filled in."""
-    classify = is_classifier(model)
-    label = model.classes_[0] if classify else None
-    try:
-        true = pd.DataFrame({column.name: read_target(column, label, notes) for column in targets})
-    except ValueError as error:  # a slip in the target must not hold back the predictions
-        notes.append(Caution("No score is given. ", error))
-        return []
-    true = true.reindex(answers.index).dropna()
-    if true.empty:
-        return []
-    given = answers.loc[true.index].iloc[:, : len(targets)]
-    if classify:
-        true, given = true.map(as_text), given.map(as_text)
-        if unknown := sorted(set(true.iloc[:, 0]) - set(map(as_text, model.classes_.tolist()))):
-            listed = some(map(quote, unknown))
-            notes.append(
-                Caution(f"The model knows no class {listed}, so those rows count as wrong.")
-            )
-    measure, scored = "accuracy" if classify else "rmse", Answers(true, given, classify)
-    found = estimate(scored, measure)
-    baseline = written(estimate(scored.guessing(true), measure).value, measure)
-    rows, guess = ("labelled rows", "largest class") if classify else ("rows with a target", "mean")
-    interval = interval_of(found, measure, " Its 95% interval is {low} to {high}.")
-    return [
-        f"{NAMES[measure]}: {written(found.value, measure)} on {len(true):,} {rows}.{interval}",
-        f"Baseline: {baseline} (always answering the {guess} of these rows)",
-    ]
+def score_model(model: BaseEstimator, train: Table, test: Table, split: Split) -> Scores:
+    """Score a model that was fitted to `train`, and its two simple rivals."""
+    seen, unseen = Answers.of(model, train.X, train.y), Answers.of(model, test.X, test.y)
+    class_weight = getattr(final_step(model), "class_weight", None)
+    with warnings.catch_warnings(action="ignore"):  # the model's own have been given
+        linear = Answers.of(_linear_model(train, class_weight), test.X, test.y)
+    return Scores(
+        {"test": unseen, "train": seen, "linear": linear, "baseline": unseen.guessing(seen.true)},
+        headline(unseen.classify, class_weight),
+        split,
+    )
 
 
 def _linear_model(train: Table, class_weight: object) -> Pipeline:
@@ -162,18 +114,72 @@ def _linear_model(train: Table, class_weight: object) -> Pipeline:
     return model.fit(train.X.iloc[rows], train.y.iloc[rows])
 
 
-def split_of_table(table: Table, split: str) -> Split:
-    """Use the table's groups, or its dates if it has any."""
-    if split == "random" or table.times is None or table.groups is not None:
-        return Split.of(split, table.groups, len(table.X))
-    if table.times.isna().any():
-        row = table.rows[table.times.isna().argmax()]
-        raise ValueError(f"Row {row} has no {table.times.name!r} that can be read. Correct it.")
-    return Split(times=table.times.to_numpy())
+def final_step(model: BaseEstimator) -> BaseEstimator:
+    return model[-1] if isinstance(model, Pipeline) else model
 
 
-def split_of_test(test: Table, split: str) -> Split:
-    """As `of`, for a test set, which may be a single group."""
-    if split == "time" or test.groups is None:
-        return Split.of(split, None, len(test.X))
-    return Split(np.unique(test.groups, return_inverse=True)[1])
+def settings_of(model: Pipeline) -> dict[str, object]:
+    """Return the settings of a fitted ELM, with those that it chose for itself."""
+    elm = getattr(model[-1], "best_estimator_", model[-1])
+    facts = {"estimator": type(model[-1]).__name__, "inputs": int(elm.n_features_in_)}
+    if hasattr(elm, "estimators_"):
+        facts["members"] = len(elm.estimators_)
+    else:
+        given = "activation", "weights", "weight_scale", "scaling", "solver", "optimizer", "kernel"
+        chosen = (name for name in ("width", "alpha") if hasattr(elm, f"{name}_"))
+        facts |= {
+            "neurons": len(elm.output_weights_),
+            **{name: getattr(elm, name) for name in given if hasattr(elm, name)},
+            **{name: float(getattr(elm, f"{name}_")) for name in chosen},
+        }
+    if getattr(elm, "class_weight", None):
+        facts["class_weight"] = elm.class_weight
+    if len(model) > 2:
+        facts["reduction"] = "PCA" if isinstance(model[-2], PCA) else "LDA"
+    return facts
+
+
+def importance(model: BaseEstimator, test: Table, measure: str) -> pd.DataFrame:
+    """Return a row for each feature, with the test score that is lost at each shuffle of it.
+
+    A category's columns move together. So do the neighbouring features of a wide table, such as
+    a band of a spectrum, since shuffling one of them alone would cost nothing.
+    """
+    rng = np.random.default_rng(0)
+    test = test.take(rng.permutation(len(test.X))[:_SHUFFLED_ROWS])
+    X, widths, names = test.X, np.ones(test.X.shape[1], int), list(test.X)
+    if isinstance(model, Pipeline) and isinstance(model[0], TableEncoder):
+        widths = np.array([len(values or [0]) for values in model[0].categories_])
+        X, model = model[0].transform(X), model[1:]
+    starts, true, values = np.r_[0, widths.cumsum()], pd.DataFrame(test.y), np.asarray(X)
+
+    def score(rows: np.ndarray) -> float:
+        inputs = pd.DataFrame(rows, columns=names) if isinstance(X, pd.DataFrame) else rows
+        answers = Answers(true, pd.DataFrame(model.predict(inputs)), is_classifier(model))
+        return estimate(answers, measure).value
+
+    intact, losses = score(values), dict[str, list[float]]()
+    for band in np.array_split(np.arange(len(names)), min(_MOST_BANDS, len(names))):
+        columns, shuffled = slice(starts[band[0]], starts[band[-1] + 1]), values.copy()
+        name = " … ".join(dict.fromkeys(str(names[i]) for i in band[[0, -1]]))
+        for _ in range(_SHUFFLES):
+            shuffled[:, columns] = rng.permutation(values[:, columns])
+            losses.setdefault(name, []).append(score(shuffled) - intact)
+    return pd.DataFrame(losses).T * (1 if measure == "rmse" else -1)
+
+
+def measure_of_sweep(runs: pd.DataFrame) -> str:
+    """Return what `sweeps.sweep` measured, which names its columns."""
+    return next(name for name in runs if name.startswith("train_")).removeprefix("train_")
+
+
+def over_all_steps(backtest: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each method of a forecaster's backtest."""
+    steps = backtest.assign(rmse=backtest.rmse**2).drop(columns="step")
+    means = steps.groupby("method", sort=False).mean()
+    return means.assign(rmse=means.rmse**0.5)
+
+
+def records(table: pd.DataFrame) -> list[dict]:
+    """Return the rows for JSON, which has null in place of NaN."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")

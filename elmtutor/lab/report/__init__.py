@@ -1,1 +1,108 @@
-"""What a run leaves for its reader: its figures, its charts and its page."""
+"""What a run leaves for its reader.
+
+`sections.py` has every section, `charts.py` their charts, and `page.py` what they are made of.
+The commands list the sections that they want. `Report` does the same in a notebook.
+"""
+
+import os
+import zipfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from elmtutor.lab.evaluation import checks, leaks
+from elmtutor.lab.evaluation.scores import score_model
+from elmtutor.lab.report import sections
+from elmtutor.lab.report.page import Element, Section, Words, files_of
+from elmtutor.lab.sheets.tables import Table
+from elmtutor.models.folds import Split
+from elmtutor.models.model_file import save_model
+from elmtutor.models.settings import one_of
+from elmtutor.outputs import writing
+
+
+class Report:
+    """The charts and tables of `elmtutor train` and `elmtutor compare`, for your own notebook.
+
+    Each `add_` method returns its part, which a notebook shows. Adding a part again replaces it.
+
+    Parameters
+    ----------
+    title : str
+    lang : {"en", "zh"}, default "en"
+        The language of headings, chart labels and table headings. Warnings stay in English.
+
+    Examples
+    --------
+    >>> from elmtutor import datasets, read_table
+    >>> Report("Wines").add_data(read_table(datasets.example_path()))
+    <Section: Overview of the data, How the file was read>
+    """
+
+    def __init__(self, title: str, *, lang: str = "en") -> None:
+        self.title = title
+        self._words = Words(lang)
+        self._parts: dict[str, list[Element]] = {}
+
+    def add_data(self, table: Table) -> Section:
+        """Describe a table from `read_table`."""
+        return self._add(
+            "data", [*checks.doubts_about_table(table), *sections.data(table, self._words)]
+        )
+
+    def add_sweep(self, runs: pd.DataFrame) -> Section:
+        """Show what `sweeps.sweep` returned."""
+        return self._add("sweep", sections.sweep(runs, self._words))
+
+    def add_comparison(self, results: pd.DataFrame, target: str) -> Section:
+        """Show what `compare` returned. `target` names what was predicted."""
+        return self._add("comparison", sections.comparison(results, str(target), self._words))
+
+    def add_test(
+        self, model: BaseEstimator, train: Table, test: Table, *, split: str = "random"
+    ) -> Section:
+        """Score a model that was fitted to `train`. Make both tables with `Table.take`.
+
+        The intervals allow for the test table's groups, or with split="time" for its order.
+        """
+        check_is_fitted(model)
+        apart = Split.of(split, None, len(test.X))
+        if split != "time" and test.groups is not None:  # a test set may be a single group
+            apart = Split(np.unique(test.groups, return_inverse=True)[1])
+        scores = score_model(model, train, test, apart)
+        doubts = list(checks.doubts_about_scores(scores, train))
+        if apart.kind == "random":
+            doubts += leaks.unchecked(train.take(train.rows.argsort()), seed=0)
+        details = sections.test(model, scores, test, self._words)
+        return self._add("test", [sections.headlines(scores, self._words), *doubts, *details])
+
+    def save(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        figures: str = "png",
+        model: BaseEstimator | None = None,
+    ) -> Path:
+        """Write the page, each figure and table, and the model. Return report.zip, which has all.
+
+        `figures` is "png" (300 dpi), "svg" or "pdf". Earlier files are renamed, never replaced.
+        """
+        one_of("png", "svg", "pdf").check("figures", figures)
+        elements = [element for part in self._parts.values() for element in part]
+        files = files_of(self.title, elements, self._words, figures)
+        if model is not None:
+            files["model.npz"] = partial(save_model, model)
+        paths = [Path(folder).expanduser() / name for name in (*files, "report.zip")]
+        with writing(paths, print) as (*partials, archive), zipfile.ZipFile(archive, "w") as zipped:
+            for (name, write), path in zip(files.items(), partials, strict=True):
+                write(path)
+                zipped.write(path, name)
+        return paths[-1]
+
+    def _add(self, name: str, elements: list[Element]) -> Section:
+        self._parts[name] = elements
+        return Section(elements)

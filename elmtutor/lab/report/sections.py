@@ -1,23 +1,46 @@
-"""The parts of a report that the commands and the starter notebook share."""
+"""The sections of a report. Each is a function that returns its heading, tables and charts.
+
+To add one, write it here, translate its words in `zh.toml`, and list it in the command's `run`.
+"""
 
 import warnings
+from functools import partial
 
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from elmtutor.lab.evaluation.importance import importance
-from elmtutor.lab.evaluation.measures import NAMES, lower_case, written
-from elmtutor.lab.evaluation.scores import Scores
-from elmtutor.lab.evaluation.summaries import overview
+from elmtutor.lab.evaluation.checks import overview
+from elmtutor.lab.evaluation.measures import NAMES, written
+from elmtutor.lab.evaluation.scores import (
+    Scores,
+    final_step,
+    importance,
+    measure_of_sweep,
+    over_all_steps,
+    settings_of,
+)
 from elmtutor.lab.report import charts
-from elmtutor.lab.report.blocks import Block, Bullets, Cards, Code, Grid, Heading
-from elmtutor.lab.report.words import Words
+from elmtutor.lab.report.page import (
+    Bullets,
+    Cards,
+    Chart,
+    Code,
+    Element,
+    Heading,
+    TextTable,
+    Words,
+    all_legible,
+    tabulate,
+)
+from elmtutor.lab.sheets.series import SeriesSheet
 from elmtutor.lab.sheets.tables import Table
 from elmtutor.notes import Note
+from elmtutor.plots.confusion import shorten
 from elmtutor.sweeps import summarise
 
-MODEL_NAMES = {
+# The names that `compare` and a backtest give their models, and the titles that a reader sees.
+_TITLES = {
     "elm": "ELM",
     "tuned": "Self-tuning ELM",
     "kernel": "Kernel ELM",
@@ -29,205 +52,296 @@ MODEL_NAMES = {
     "boosting": "Gradient boosting",
     "linear": "Linear model",
     "baseline": "Baseline",
+    "seasonal naive": "Seasonal naive",
+    "naive": "Naive",
 }
-_COLUMNS = {
-    "test": "Test set",
-    "train": "Training set",
-    "linear": "Linear model",
-    "baseline": "Baseline",
-}
+_LONG = 30  # rows, past which a table is folded away
 
 
-def headlines(scores: Scores, say: Words) -> Cards:
-    """Return the four main scores, each with its meaning."""
-    measure, rows = scores.measure, {k: f"{len(v.true):,}" for k, v in scores.answers.items()}
-    name = lower_case(measure) if say.lang == "en" else say(NAMES[measure])
-    titles = {
-        "test": (
-            say("Test {measure}", measure=name),
-            say("on {count} unseen rows", count=rows["test"]),
+def data(table: Table, words: Words) -> list[Element]:
+    """Describe the table, and say how it was read."""
+    facts = [(words(name.capitalize()), n) for name, n in overview(table.X)["value"].items()]
+    columns = table.X
+    if table.task == "classification":
+        facts += [
+            (words("Class {label}", label=label), f"{size:,} ({size / len(table.y):.1%})")
+            for label, size in table.y.value_counts().sort_index().items()
+        ]
+    elif table.y is not None:
+        columns = pd.concat([table.X, table.y], axis="columns")
+    items = pd.DataFrame(facts, columns=["Item", "Value"])
+    ranges = pd.DataFrame(
+        [
+            (str(name), *_range_of(column, words), column.isna().sum())
+            for name, column in columns.items()
+        ],
+        columns=["Column", "Lowest", "Mean", "Highest", "Missing"],
+    )
+    return [
+        Heading(words("Overview of the data")),
+        tabulate("data", words("The whole table."), items, words, folded=len(items) > _LONG),
+        tabulate(
+            "columns", words("The range of each column."), ranges, words, folded=len(ranges) > _LONG
         ),
-        "train": (
-            say("Training {measure}", measure=name),
-            say("on the {count} rows it learnt from", count=rows["train"]),
-        ),
-        "linear": (say("Linear model"), say("on the same test rows")),
-        "baseline": (say("Baseline"), say(scores.guess)),
-    }
-    cards = []
-    for part, (title, meaning) in titles.items():
-        value, low, high = (written(x, measure) for x in scores.estimates[part][:3])
-        if part != "train" and not pd.isna(scores.estimates[part].low):
-            meaning = say(
-                "{meaning}; 95% interval {low} to {high}", meaning=meaning, low=low, high=high
-            )
-        cards.append((title, value, meaning))
-    return Cards(cards)
-
-
-def test_blocks(model: BaseEstimator, scores: Scores, test: Table, say: Words) -> list[Block]:
-    """Return all that follows the headlines: every measure, the mistakes, and what mattered."""
-    measures = [
-        [say(NAMES[name]), *(written(scores.figures[part][name], name) for part in _COLUMNS)]
-        for name in scores.figures["test"]
+        *reading(table.notes, words),
     ]
-    caption = say(
+
+
+def _range_of(column: pd.Series, words: Words) -> tuple[object, object, object]:
+    if pd.api.types.is_numeric_dtype(column):
+        return float(column.min()), column.mean(), float(column.max())
+    return None, words("{count} categories", count=column.nunique()), None
+
+
+def reading(notes: list[Note], words: Words) -> list[Element]:
+    return [
+        Heading(words("How the file was read")),
+        Bullets([note for note in notes if note.level == "note"]),
+        Note(words("If something here is wrong, the option in brackets changes it.")),
+    ]
+
+
+def model_in_words(model: Pipeline, words: Words) -> str:
+    facts = settings_of(model)
+    phrases = {
+        "reduction": "{reduction} to {inputs} components",
+        "members": "a blend of {members} models",
+        "kernel": "{kernel} kernel of width {width:.3g} on {neurons:,} rows",
+        "activation": "{neurons:,} {activation} neurons",
+        "optimizer": "searched by {optimizer}",
+        "solver": "solver {solver}",
+        "alpha": "penalty {alpha:.3g}" if facts.get("alpha") else "no penalty",
+        "class_weight": "balanced classes",
+    }
+    return ", ".join(words(phrase, **facts) for name, phrase in phrases.items() if name in facts)
+
+
+def headlines(scores: Scores, words: Words) -> Cards:
+    """Return the four main scores, each with its meaning."""
+    name, found = words.measure(scores.measure), scores.estimates
+    rows = {part: f"{len(answers.true):,}" for part, answers in scores.answers.items()}
+
+    def on_test_rows(part: str, title: str, meaning: str) -> tuple[str, str, str]:
+        interval = found[part].interval("; 95% interval {low} to {high}", words)
+        return title, str(found[part]), meaning + interval
+
+    return Cards(
+        [
+            on_test_rows(
+                "test",
+                words("Test {measure}", measure=name),
+                words("on {count} unseen rows", count=rows["test"]),
+            ),
+            (
+                words("Training {measure}", measure=name),
+                str(found["train"]),
+                words("on the {count} rows it learnt from", count=rows["train"]),
+            ),
+            on_test_rows("linear", words("Linear model"), words("on the same test rows")),
+            on_test_rows("baseline", words("Baseline"), words(scores.guess)),
+        ]
+    )
+
+
+def test(model: BaseEstimator, scores: Scores, rows: Table, words: Words) -> list[Element]:
+    """Return all that follows the headlines: every measure, the mistakes, and what mattered."""
+    caption = words(
         "Balanced accuracy is the mean recall of the classes. AUC is the area under the ROC curve: "
         "0.5 is guessing."
         if scores.classify
         else "RMSE and MAE are typical errors in the target's unit, and MAPE in per cent if the "
         "target keeps away from zero. MBE is the mean of predicted minus true."
     )
-    blocks: list[Block] = [
-        Heading(say("Scores")),
-        Grid("scores", caption, [say("Measure"), *map(say, _COLUMNS.values())], measures),
-        *(_classes(scores, say) if scores.classify else _quantities(scores, say)),
-    ]
-    last = model[-1] if isinstance(model, Pipeline) else model
-    with warnings.catch_warnings(action="ignore"):  # predicting the test rows has given them
-        losses = importance(model, test, scores.measure)
-    target = ", ".join(map(str, scores.answers["test"].true))
-    figures = [charts.importance_chart(losses, scores.measure, target, say)]
-    if (history := getattr(last, "history_", None)) is not None and len(history):
-        figures.append(charts.convergence_chart(history, say))
-    blocks += [Heading(say("Inside the model")), figures]
-    if hasattr(last, "explain"):
-        blocks += [Heading(say("What the tuning chose")), Code(Note(last.explain()).for_shell())]
-    return blocks
-
-
-def data_blocks(table: Table, say: Words) -> list[Block]:
-    """Describe the table, and say how it was read."""
-    facts = [[say(name.capitalize()), f"{n:,}"] for name, n in overview(table.X)["value"].items()]
-    columns = table.X
-    if table.task == "classification":
-        for label, size in table.y.value_counts().sort_index().items():
-            facts.append(
-                [say("Class {label}", label=label), f"{size:,} ({size / len(table.y):.1%})"]
-            )
-    elif table.y is not None:
-        columns = pd.concat([table.X, table.y], axis="columns")
-    ranges = []
-    for name, column in columns.items():
-        if pd.api.types.is_numeric_dtype(column):
-            figures = [written(x) for x in (column.min(), column.mean(), column.max())]
-        else:
-            figures = ["–", say("{count} categories", count=column.nunique()), "–"]
-        ranges.append([str(name), *figures, f"{column.isna().sum():,}"])
-    header = [say(title) for title in ("Column", "Lowest", "Mean", "Highest", "Missing")]
-    return [
-        Heading(say("Overview of the data")),
-        Grid("data", say("The whole table."), [say("Item"), say("Value")], facts, len(facts) > 30),
-        Grid("columns", say("The range of each column."), header, ranges, len(ranges) > 30),
-        *reading_blocks(table.notes, say),
-    ]
-
-
-def reading_blocks(notes: list[Note], say: Words) -> list[Block]:
-    return [
-        Heading(say("How the file was read")),
-        Bullets([note for note in notes if note.level == "note"]),
-        Note(say("If something here is wrong, the option in brackets changes it.")),
-    ]
-
-
-def sweep_blocks(runs: pd.DataFrame, say: Words) -> list[Block]:
-    ranking = summarise(runs).head(10)
-    measure = "rmse" if "validation_rmse" in ranking else "accuracy"
-    rows = [
-        [str(n), activation, str(alpha), written(seen, measure), _spread(unseen, std, measure)]
-        for n, activation, alpha, seen, unseen, std in ranking.itertuples(index=False)
-    ]
-    header = [
-        say(title) for title in ("Neurons", "Activation", "Penalty", "Training", "Validation")
-    ]
-    caption = say(
-        "The best settings by {measure}: mean ± standard deviation.", measure=say(NAMES[measure])
+    measures = pd.DataFrame(
+        [
+            (words(NAMES[name]), *(written(part[name], name) for part in scores.figures.values()))
+            for name in scores.figures["test"]
+        ],
+        columns=["Measure", "Test set", "Training set", "Linear model", "Baseline"],
     )
     return [
-        Heading(say("Choice of settings")),
-        [charts.sweep_chart(runs, say)],
-        Grid("settings", caption, header, rows),
+        Heading(words("Scores")),
+        tabulate("scores", caption, measures, words),
+        *(classes(scores, words) if scores.classify else quantities(scores, words)),
+        *inside(model, scores, rows, words),
+        *tuning(final_step(model), words),
     ]
 
 
-def comparison_grid(table: pd.DataFrame, say: Words) -> Grid:
-    measure, others = table.measure.iloc[0], [name for name in table if name in NAMES]
-    rows = [
+def classes(scores: Scores, words: Words) -> list[Element]:
+    names = [str(label) for label in scores.per_class.index]
+    if not all_legible(names):  # the charts then give only the numbers
+        names = [f"#{number} {name}" for number, name in enumerate(names, 1)]
+    each = scores.per_class.set_axis(names).reset_index(names="Class")
+    caption = words(
+        "Precision: how often this answer is right. Recall: how much of this class is found."
+    )
+    true, given = scores.answers["test"].pair
+    commonest = true[true != given].groupby([true, given]).size().nlargest(5)
+    mistakes = [
+        Note(words("{true} taken for {answer}: {count}", true=label, answer=answer, count=count))
+        for (label, answer), count in commonest.items()
+    ]
+    listed: list[Element] = [Note(words("The most common mistakes:")), Bullets(mistakes)]
+    return [
+        Heading(words("Each class, on the test set")),
+        tabulate("classes", caption, each.rename(columns={"support": "Test rows"}), words),
+        *(listed if mistakes else []),
+        [*charts.confusions(scores, words), *charts.curves(scores, words)],
+    ]
+
+
+def quantities(scores: Scores, words: Words) -> list[Element]:
+    parts, several = list(scores.per_target.items()), len(scores.per_target) > 1
+    each = pd.DataFrame([{"Target": str(name), **part.figures["test"]} for name, part in parts])
+    caption = words(
+        "Each target, on the test set. Charts show the first {count}.",
+        count=min(len(parts), charts.MOST_TARGETS),
+    )
+    return [
+        *([tabulate("targets", caption, each, words)] if several else []),
+        Heading(words("Predicted against true values")),
         [
-            say(MODEL_NAMES[row["model"]]) if row["model"] in MODEL_NAMES else str(row["model"]),
-            _spread(row["mean"], row["std"], measure),
-            *(written(row[name], name) for name in others),
-            written(row["seconds"], digits=2),
-            "<0.001" if row["p_value"] < 0.001 else written(row["p_value"], digits=2),
-        ]
-        for row in table.to_dict("records")
+            chart
+            for number, (name, part) in enumerate(parts[: charts.MOST_TARGETS], 1)
+            for chart in charts.of_quantity(part, name, f"-{number}" if several else "", words)
+        ],
     ]
-    titles = ["Model", *(NAMES[name] for name in (measure, *others)), "Seconds", "p-value"]
-    caption = say(
+
+
+def inside(model: BaseEstimator, scores: Scores, rows: Table, words: Words) -> list[Element]:
+    target = ", ".join(map(str, scores.targets))
+    with warnings.catch_warnings(action="ignore"):  # predicting the test rows has given them
+        losses = importance(model, rows, scores.measure)
+    figures = [charts.importance(losses, scores.measure, target, words)]
+    if (history := getattr(final_step(model), "history_", None)) is not None and len(history):
+        figures.append(charts.convergence(history, words))
+    return [Heading(words("Inside the model")), figures]
+
+
+def tuning(model: BaseEstimator, words: Words) -> list[Element]:
+    if not hasattr(model, "explain"):
+        return []
+    return [Heading(words("What the tuning chose")), Code(Note(model.explain()).for_shell())]
+
+
+def python(script: str, words: Words) -> list[Element]:
+    return [
+        Heading(words("Repeat this run in Python")),
+        Note(words("Run these lines in the folder where you ran the command.")),
+        Code(script, "python"),
+    ]
+
+
+def sweep(runs: pd.DataFrame, words: Words) -> list[Element]:
+    return [
+        Heading(words("Choice of settings")),
+        [charts.sweep(runs, words)],
+        settings_table(runs, words),
+    ]
+
+
+def settings_table(runs: pd.DataFrame, words: Words) -> TextTable:
+    """Return the ten best settings of a sweep."""
+    best, measure = summarise(runs).head(10), measure_of_sweep(runs)
+    columns = {
+        "Neurons": best.n_hidden.map(str),
+        "Activation": best.activation,
+        "Penalty": best.alpha.map(str),
+        "Training": [written(mean, measure) for mean in best[f"train_{measure}"]],
+        "Validation": _with_spread(best[f"validation_{measure}"], best.validation_std, measure),
+    }
+    caption = words(
+        "The best settings by {measure}: mean ± standard deviation.", measure=words.measure(measure)
+    )
+    return tabulate("settings", caption, pd.DataFrame(columns), words)
+
+
+def comparison(results: pd.DataFrame, target: str, words: Words) -> list[Element]:
+    return [
+        Heading(words("Comparison of models")),
+        comparison_table(results, words),
+        [charts.comparison(results, _titles(results.model, words.drawn), target, words)],
+    ]
+
+
+def comparison_table(results: pd.DataFrame, words: Words) -> TextTable:
+    measure = results.measure.iloc[0]
+    columns = {
+        "Model": _titles(results.model, words),
+        measure: _with_spread(results["mean"], results["std"], measure),
+        **{name: results[name] for name in results if name in NAMES},
+        "Seconds": results.seconds.map(partial(written, digits=2)),
+        "p-value": ["<0.001" if p < 0.001 else written(p, digits=2) for p in results.p_value],
+    }
+    caption = words(
         "Mean ± standard deviation over {folds} folds, and the seconds of one fit with its search. "
         "A p-value below 0.05 says that a model is worse than the first by more than chance "
         "(corrected paired t-test, with Holm's adjustment).",
-        folds=table.folds.iloc[0],
+        folds=results.folds.iloc[0],
     )
-    return Grid("comparison", caption, list(map(say, titles)), rows)
+    return tabulate("comparison", caption, pd.DataFrame(columns), words)
 
 
-def comparison_blocks(table: pd.DataFrame, target: str, say: Words) -> list[Block]:
-    names = [row[0] for row in comparison_grid(table, charts.drawable(say)).rows]
-    chart = charts.comparison_chart(table, names, target, say)
-    return [Heading(say("Comparison of models")), comparison_grid(table, say), [chart]]
-
-
-def _classes(scores: Scores, say: Words) -> list[Block]:
-    rows = [
-        [f"#{number} {label}", *(written(share, "accuracy") for share in shares), f"{support:,}"]
-        for number, (label, *shares, support) in enumerate(scores.per_class.itertuples(), 1)
-    ]
-    if charts.all_legible(scores.per_class.index):  # or else the charts give only the numbers
-        rows = [[row[0].partition(" ")[2], *row[1:]] for row in rows]
-    header = [say(title) for title in ("Class", "Precision", "Recall", "F1", "Test rows")]
-    caption = say(
-        "Precision: how often this answer is right. Recall: how much of this class is found."
-    )
-    true, given = (frame.iloc[:, 0] for frame in scores.answers["test"][:2])
-    mistakes = [
-        Note(say("{true} taken for {answer}: {count}", true=label, answer=answer, count=count))
-        for (label, answer), count in true[true != given]
-        .groupby([true, given])
-        .size()
-        .nlargest(5)
-        .items()
-    ]
-    listed: list[Block] = [Note(say("The most common mistakes:")), Bullets(mistakes)]
-    return [
-        Heading(say("Each class, on the test set")),
-        Grid("classes", caption, header, rows),
-        *(listed if mistakes else []),
-        list(charts.class_charts(scores, say)),
-    ]
-
-
-def _quantities(scores: Scores, say: Words) -> list[Block]:
-    blocks: list[Block] = []
-    if len(scores.per_target) > 1:
-        rows = [
-            [str(target), *(written(value, name) for name, value in part.figures["test"].items())]
-            for target, part in scores.per_target.items()
-        ]
-        header = [say("Target"), *(NAMES[name] for name in scores.figures["test"])]
-        caption = say(
-            "Each target, on the test set. Charts show the first {count}.",
-            count=min(len(rows), charts.MOST_TARGETS),
+def forecast(
+    sheet: SeriesSheet, table: pd.DataFrame, season: int, level: float, words: Words
+) -> list[Element]:
+    """Draw the first few series. `table` has a row for each series and step."""
+    caption = "The latest values of {target}, and its forecast with the {level:.0%} interval."
+    figures = [
+        Chart(
+            f"forecast-{number}",
+            words(caption, target=one.name, level=level),
+            partial(
+                charts.draw_forecast, one, table[table.series == one.name], season, words.drawn
+            ),
+            across=shorten(sheet.time_name, 30),
+            upwards=shorten(one.name, 30),
         )
-        blocks.append(Grid("targets", caption, header, rows))
+        for number, one in enumerate(sheet.series[: charts.MOST_TARGETS], 1)
+    ]
+    return [Heading(words("Forecast")), figures]
+
+
+def backtest(steps: pd.DataFrame, n_series: int, level: float, words: Words) -> list[Element]:
+    measure = "mase" if n_series > 1 else "mae"  # only MASE can pool different units
+    caption = words("The backtest at each step ahead.")
+    draw = partial(
+        charts.draw_steps, steps.assign(method=_titles(steps.method, words.drawn)), measure
+    )
+    ordered = steps.sort_values("step", kind="stable")
+    each = pd.DataFrame(
+        {
+            "Steps ahead": ordered.step.map(str),
+            "Model": _titles(ordered.method, words),
+            **ordered[["mae", "rmse", "smape", "mase"]],
+        }
+    )
     return [
-        *blocks,
-        Heading(say("Predicted against true values")),
-        list(charts.quantity_charts(scores, say)),
+        Heading(words("Backtest")),
+        backtest_table(steps, level, words),
+        [Chart("backtest", caption, draw, words.drawn("Steps ahead"), NAMES[measure])],
+        tabulate("steps", caption, each, words, digits=3, folded=True),
     ]
 
 
-def _spread(mean: float, std: float, measure: str) -> str:
-    plus_minus = "" if pd.isna(std) else f" ± {written(std, measure, digits=2)}"
-    return written(mean, measure) + plus_minus
+def backtest_table(steps: pd.DataFrame, level: float, words: Words) -> TextTable:
+    means = over_all_steps(steps)
+    caption = words(
+        "Backtest on the last fifth, by a model that had not seen it. Lower is better. "
+        "Coverage is the share of values inside the {level:.0%} interval.",
+        level=level,
+    )
+    means = means.set_axis(_titles(means.index, words)).reset_index(names="Model")
+    return tabulate("backtest", caption, means, words, digits=3)
+
+
+def _titles(models: pd.Series | pd.Index, words: Words) -> list[str]:
+    return [words(_TITLES[name]) if name in _TITLES else str(name) for name in models]
+
+
+def _with_spread(means: pd.Series, spreads: pd.Series, measure: str) -> list[str]:
+    return [
+        written(mean, measure) + ("" if pd.isna(std) else f" ± {written(std, measure, digits=2)}")
+        for mean, std in zip(means, spreads, strict=True)
+    ]

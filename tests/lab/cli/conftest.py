@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from elmtutor.lab.cli import main
-from elmtutor.lab.report.blocks import Chart
+from elmtutor.lab.report.page import Chart
 
 
 @pytest.fixture(scope="session")

@@ -8,17 +8,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from elmtutor import read_table
 from elmtutor.core.hidden import ACTIVATIONS
 from elmtutor.core.kernel import KERNELS
-from elmtutor.lab.cli import COMMANDS, arguments, build_parser
-from elmtutor.lab.cli.compare import MODELS as MODEL_CHOICES
-from elmtutor.lab.cli.train import KERNELS as KERNEL_CHOICES
-from elmtutor.lab.cli.train import OPTIMIZERS as OPTIMIZER_CHOICES
-from elmtutor.lab.cli.train import SOLVERS as SOLVER_CHOICES
+from elmtutor.lab.cli import COMMANDS, build_parser, options
 from elmtutor.lab.evaluation.comparison import MODELS
 from elmtutor.lab.sheets import formats as grid
 from elmtutor.lab.sheets.series import read_series
+from elmtutor.models import family_class
 from elmtutor.models.settings import MAX_NEURONS
 from elmtutor.models.solvers import SOLVERS
 from elmtutor.models.swarm import OPTIMIZERS
@@ -30,20 +29,47 @@ def reference(name):
     return (ROOT / "book" / "reference" / f"{name}.md").read_text(encoding="utf-8")
 
 
-def test_help_loads_no_numerical_library():
-    command = [sys.executable, "-X", "importtime", "-m", "elmtutor", "train", "--help"]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "--target" in result.stdout
+@pytest.mark.parametrize(
+    ("command", "status", "said"),
+    [
+        ("train --help", 0, "--target"),
+        ("train --nuerons 5", 2, "unrecognized arguments"),
+        ("sweep --neurons 5 20001", 2, "from 1 to 20,000"),
+        ("train --model kernel --neurons 5", 1, "not for --model kernel"),
+        ("compare --time date", 1, "needs --split time"),
+        ("train absent.csv", 1, "no file absent.csv"),
+        ("sweep here.csv --target-file absent.csv", 1, "no file absent.csv"),
+        ("compare --test absent.csv", 1, "no file absent.csv"),
+        ("train --test here.csv --test-target-file absent.csv", 1, "no file absent.csv"),
+        ("forecast absent.csv", 1, "no file absent.csv"),
+        ("predict . here.csv", 1, "no file model.npz"),
+        ("export absent.npz", 1, "no file absent.npz"),
+        ("train --out here.csv", 1, "is a file, not a folder"),
+    ],
+)
+def test_help_and_slips_load_no_numerical_library(tmp_path, command, status, said):
+    (tmp_path / "here.csv").touch()
+    python = [sys.executable, "-X", "importtime", "-m", "elmtutor"]
+    result = subprocess.run(python + command.split(), capture_output=True, text=True, cwd=tmp_path)
+    assert result.returncode == status and said in result.stdout + result.stderr
     assert "elmtutor.lab.cli" in result.stderr and "numpy" not in result.stderr
 
 
 def test_the_choices_match_the_package():
-    assert set(arguments.ACTIVATIONS) == set(ACTIVATIONS)
-    assert set(SOLVER_CHOICES) == set(SOLVERS)
-    assert set(OPTIMIZER_CHOICES) == set(OPTIMIZERS) and set(KERNEL_CHOICES) == set(KERNELS)
-    assert set(MODEL_CHOICES) == set(MODELS)
-    options = {name for f in (read_table, read_series) for name in inspect.signature(f).parameters}
-    assert set(arguments.READING) == options - {"path", "like", "layout", "step"}
+    assert set(options.ACTIVATIONS) == set(ACTIVATIONS)
+    assert set(options.SOLVERS) == set(SOLVERS)
+    assert set(options.OPTIMIZERS) == set(OPTIMIZERS) and set(options.KERNELS) == set(KERNELS)
+    assert set(options.MODELS) == set(MODELS) and options.MAX_NEURONS == MAX_NEURONS
+    taken = {name for f in (read_table, read_series) for name in inspect.signature(f).parameters}
+    assert set(options.READING) == taken - {"path", "like", "layout", "step"}
+
+
+@pytest.mark.parametrize("model", ["elm", "kernel", "swarm", "blend"])
+def test_a_model_takes_the_flags_that_its_estimator_has(model):
+    names = {"n_hidden": "neurons", "solver_options": "iterations"}
+    own = {names.get(name, name) for name in family_class(model, True)().get_params()}
+    taken = {flag for flag, models in options.SETTINGS.items() if model in models}
+    assert taken == own & set(options.SETTINGS)
 
 
 def test_the_reference_has_every_flag_and_no_other(elmtutor):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -43,3 +44,20 @@ def test_the_winners_command_keeps_the_split_and_any_minus(elmtutor, sheets):
         elmtutor(*shlex.split(re.search("train .*", result.out.split("winner:")[1])[0])).status == 0
     )
     assert json.loads(Path("run/metrics.json").read_text("utf-8"))["split"] == "group"
+
+
+def test_a_weighted_sweep_ranks_by_balanced_accuracy(elmtutor):
+    rng = np.random.default_rng(0)
+    rare = np.arange(400) < 40
+    X = rng.normal(size=(400, 2)) + rare[:, None]
+    pd.DataFrame(X).assign(y=np.where(rare, "rare", "usual")).to_csv("a.csv", index=False)
+    flags = "--neurons 2 10 50 200 --alpha 0 1 --class-weight balanced"
+    result = elmtutor("sweep", "a.csv", *flags.split())
+    runs = pd.read_csv("sweep/sweep.csv")
+    means = runs.groupby(["n_hidden", "alpha"]).validation_balanced_accuracy.mean()
+    assert "best settings by balanced accuracy" in result.out
+    shown = re.findall(r"(\S+%) ± ", result.out)
+    assert shown == [f"{mean:.1%}" for mean in means.sort_values(ascending=False)]
+    neurons, alpha = means.idxmax()
+    assert f"--neurons {neurons} --activation sigmoid --alpha {alpha}" in result.out
+    assert "--class-weight balanced" in result.out

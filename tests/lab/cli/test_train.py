@@ -10,8 +10,7 @@ from matplotlib.font_manager import fontManager
 from sklearn import metrics as scores
 
 from elmtutor import datasets, load_model, read_table, stratified_split
-from elmtutor.lab.cli.train import SOLVERS
-from elmtutor.models import model_file
+from elmtutor.lab.cli.options import SOLVERS
 
 
 def page():
@@ -131,7 +130,7 @@ def test_samples_that_are_refused(refuse, sheets, name, message):
     ("arguments", "message"),
     [
         ("--neurons 0", "--neurons: give a whole number"),
-        ("--neurons 1000000000", "--neurons must be .* to 20,000"),
+        ("--neurons 1000000000", "--neurons: give a whole number from 1 to 20,000"),
         ("--alpha nan", "give loo or a number"),
         ("--seed -1", "0 or more"),
         ("--train-ratio 70", "between 0 and 1"),
@@ -229,7 +228,7 @@ def test_ctrl_c_while_writing_leaves_nothing_partial(elmtutor, train, monkeypatc
         path.write_bytes(b"half a model")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(model_file, "save_model", interrupted)
+    monkeypatch.setattr("elmtutor.lab.cli.train.save_model", interrupted)
     for folder in ("run", "new/deeper"):
         assert elmtutor("train", "--seed", 1, "--out", folder).status == 130
     assert [*Path().iterdir()] == [Path("run")]

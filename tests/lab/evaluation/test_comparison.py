@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from elmtutor import compare
+from elmtutor import compare, read_table
 from elmtutor.lab.evaluation.comparison import MODELS, corrected_p_value
 from elmtutor.models.folds import Split
 
@@ -74,6 +74,7 @@ def test_groups_and_time_reach_the_inner_folds(options):
     assert compare([make_pipeline(Spy())], X, y, **options)["mean"][0] == 1
 
 
+@pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
 @pytest.mark.parametrize("name", MODELS)
 def test_every_named_model_takes_text_gaps_weights_and_several_targets(name):
     table = pd.DataFrame(X[::3], columns=[*"abcd"]).assign(e=["p", None] * 25)
@@ -82,6 +83,13 @@ def test_every_named_model_takes_text_gaps_weights_and_several_targets(name):
     score = compare([name], table, words, cv=fold, class_weight="balanced")["mean"][0]
     error = compare([name], table, X[::3, 2:], cv=fold)["mean"][0]
     assert (score < 0.5 and error > 1) if name == "baseline" else (score > 0.75 and error < 0.6)
+
+
+def test_whole_number_ages_are_a_quantity_as_in_a_sheet(tmp_path):
+    ages = np.arange(92) % 23 + 20
+    pd.DataFrame({"x": np.sqrt(ages), "age": ages}).to_csv(tmp_path / "a.csv", index=False)
+    assert read_table(tmp_path / "a.csv").task == "regression"
+    assert compare(["baseline"], np.sqrt(ages)[:, None], ages).measure[0] == "rmse"
 
 
 def test_folds_are_repeated_and_paired():

@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.stats
-from sklearn.pipeline import make_pipeline
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import precision_recall_fscore_support
 
-from elmtutor import ELMRegressor, TableEncoder
-from elmtutor.lab.evaluation.importance import importance
+from elmtutor import class_report
 from elmtutor.lab.evaluation.measures import Answers, estimate
-from elmtutor.lab.sheets.tables import Table
 
 
 def answers(true, predicted, classify):
@@ -34,19 +34,12 @@ def test_intervals_cover_the_truth_also_when_groups_err_together(classify, size)
     assert 0.91 < np.mean(hits) < 0.985
 
 
-def test_importance_finds_the_features_that_matter():
-    rng = np.random.default_rng(0)
-    X = pd.DataFrame(
-        {
-            "shift": rng.choice([*"abc"], 400),
-            "noise": rng.normal(size=400),
-            "x": rng.normal(size=400),
-        }
-    )
-    y = 3 * X.x + 2 * (X["shift"] == "b")
-    model = make_pipeline(TableEncoder(), ELMRegressor(random_state=0)).fit(X, y)
-    table = Table(X=X, y=y, task="regression", notes=[], columns=[], rows=np.arange(400))
-    expected = {"shift": 2 * np.sqrt(2 * 2 / 9), "noise": 0, "x": 3 * np.sqrt(2)}
-    assert importance(model, table, "rmse").mean(axis=1).to_dict() == pytest.approx(
-        expected, abs=0.25
-    )
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abc")), min_size=1))
+def test_class_report_agrees_with_scikit_learn(pairs):
+    true, predicted = map(list, zip(*pairs, strict=True))
+    labels = list("cab")
+    expected = precision_recall_fscore_support(true, predicted, labels=labels, zero_division=np.nan)
+    report = class_report(true, predicted, labels=labels)
+    assert list(report.index) == labels
+    np.testing.assert_allclose(report.to_numpy().T, expected)

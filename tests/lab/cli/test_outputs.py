@@ -1,12 +1,10 @@
-import ast
+"""The figures, pages and files that the commands write."""
+
 import html
 import re
 import subprocess
 import sys
-import tomllib
-import zipfile
 from pathlib import Path
-from string import Formatter
 
 import numpy as np
 import pandas as pd
@@ -14,11 +12,8 @@ import pytest
 from PIL import Image
 from sklearn import metrics as scores
 
-import elmtutor as package
-from elmtutor import ELMRegressor, Report, datasets, load_model, read_table, stratified_split
+from elmtutor import datasets, load_model, read_table, stratified_split
 
-PACKAGE = Path(package.__file__).parent
-CHINESE = tomllib.loads((PACKAGE / "lab/report/zh.toml").read_text("utf-8"))
 ABBREVIATIONS = {"ELM", "RMSE", "MAE", "MAPE", "MBE", "AUC", "MASE", "sMAPE", "Python"}
 
 
@@ -90,7 +85,9 @@ def test_figures_are_written_as_files(train, drawing, flags, charts):
         "forecast projects/series_dated.csv",
     ],
 )
-def test_a_chinese_report_has_no_english_heading_or_label(elmtutor, drawing, sheets, command):
+def test_a_chinese_report_has_no_english_heading_or_label(
+    elmtutor, drawing, chinese_font, sheets, command
+):
     name, data, *flags = command.split()
     assert (
         elmtutor(
@@ -106,40 +103,6 @@ def test_a_chinese_report_has_no_english_heading_or_label(elmtutor, drawing, she
         texts += re.findall(r"<!-- (.*?) -->", figure.read_text("utf-8"))
     own = {"kPa", "day", "load", "mathdefault"}
     assert set(re.findall("[A-Za-z]{3,}", " ".join(texts))) - ABBREVIATIONS - own <= {"ROC", "Holm"}
-
-
-def test_every_sentence_of_the_report_is_translated_with_the_same_gaps():
-    literals = set()
-    for path in [
-        *PACKAGE.glob("report/*.py"),
-        *PACKAGE.glob("evaluation/*.py"),
-        PACKAGE / "cli/compare.py",
-    ]:
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if (
-                isinstance(node, ast.Call)
-                and ast.unparse(node.func) in ("say", "ink")
-                and path.parent.name == "report"
-            ):
-                literals |= {arg.value for arg in node.args if isinstance(arg, ast.Constant)}
-    assert len(literals) > 40 and literals <= set(CHINESE)
-    for pair in CHINESE.items():
-        english, chinese = (
-            {part[1:3] for part in Formatter().parse(text) if part[1]} for text in pair
-        )
-        assert english == chinese
-
-
-def test_a_report_in_a_notebook_saves_one_archive_and_replaces_nothing(tmp_path):
-    table = read_table(datasets.example_path(), target="hue")
-    train, test = map(table.take, stratified_split([0] * 172, seed=0))
-    model, report = ELMRegressor(random_state=0).fit(train.X, train.y), Report("<b>wines")
-    assert 'alt="Test residuals of hue' in report.add_test(model, train, test)._repr_html_()
-    (tmp_path / "report.html").write_text("mine")
-    with zipfile.ZipFile(report.save(tmp_path, figures="pdf", model=model)) as archive:
-        assert {"model.npz", "figure-samples.pdf", "table-scores.csv"} < set(archive.namelist())
-        assert b"&lt;b&gt;wines" in archive.read("report.html")
-    assert (tmp_path / "report.old-1.html").read_text() == "mine"
 
 
 RACER = """

@@ -1,12 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from sklearn.datasets import load_diabetes
-from sklearn.metrics import precision_recall_fscore_support
 
-from elmtutor import class_report, overview
+from elmtutor import overview
 
 
 def test_overview_finds_each_fault():
@@ -44,12 +41,6 @@ def test_overview_refuses_bad_arguments():
         overview([[1]], [1], task="classes")
 
 
-@settings(derandomize=True, deadline=None, max_examples=25)
-@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abc")), min_size=1))
-def test_class_report_agrees_with_scikit_learn(pairs):
-    true, predicted = map(list, zip(*pairs, strict=True))
-    labels = list("cab")
-    expected = precision_recall_fscore_support(true, predicted, labels=labels, zero_division=np.nan)
-    report = class_report(true, predicted, labels=labels)
-    assert list(report.index) == labels
-    np.testing.assert_allclose(report.to_numpy().T, expected)
+def test_overview_guesses_the_task_as_read_table_does():
+    ages = np.arange(92) % 23 + 20
+    assert overview(ages[:, None], ages)["value"]["target range"] == "20 to 42"
