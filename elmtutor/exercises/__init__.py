@@ -1,29 +1,28 @@
 """Mark a reader's answers to the book's exercises.
 
-The exercise "ex-01-hard-steps" is marked by the function `ex01_hard_steps`. Such a function
-returns the reason why an answer is right, or raises `Wrong` with a hint.
+A check returns the reason why an answer is right, or raises `Wrong` with a hint.
 """
 
-from elmtutor.exercises import advanced, tutorial
+from elmtutor.exercises import answers, checks
 from elmtutor.exercises.marking import Unanswered, Wrong, require_filled
 
 
-def check_answer(exercise: str, *answers: object) -> None:
+def check_answer(exercise: str, *given: object) -> None:
     """Print whether the answer to an exercise is right, and why. No answer stops the notebook.
 
     >>> check_answer("ex-01-no-activation", ...)
     No answer yet. Put yours in place of the three dots, and run this cell again.
     """
     name = exercise.replace("ex-", "ex", 1).replace("-", "_")
-    mark = getattr(tutorial, name, None) or getattr(advanced, name, None)
+    mark = answers.ANSWERS.get(exercise) or getattr(checks, name, None)
     if mark is None:
         raise ValueError(
             f"There is no check for {exercise!r}. If you have not changed that name, install the "
             "elmtutor that came with this notebook."
         )
     try:
-        require_filled(answers)
-        print("Right.", mark(*answers))
+        require_filled(given)
+        print("Right.", mark(*given))
     except Unanswered:
         print("No answer yet. Put yours in place of the three dots, and run this cell again.")
     except Wrong as hint:

@@ -1,10 +1,13 @@
 """Turn whatever a reader typed into a number, an array or a choice, or say why that fails."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from numbers import Real
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+Part = Callable[[object], None]  # marks one answer, and raises Wrong
 
 
 class Unanswered(Exception):
@@ -69,3 +72,49 @@ def pair(result: object) -> tuple[object, object]:
     if not isinstance(result, list | tuple) or len(result) != 2:
         raise Wrong("Your function should return two things, with a comma between them.")
     return result[0], result[1]
+
+
+def marked(*parts: Part, why: str) -> Callable[..., str]:
+    """Return the check of an exercise that has a part for each of its answers."""
+
+    def check(*answers: object) -> str:
+        for part, answer in zip(parts, answers, strict=True):
+            part(answer)
+        return why
+
+    return check
+
+
+def pick(right: str, options: list[str], hint: str, **slips: str) -> Part:
+    """Expect one of the options. A keyword gives a wrong option a hint of its own."""
+
+    def part(answer: object) -> None:
+        chosen = choice(answer, *options)
+        require(chosen == right, slips.get(chosen, hint))
+
+    return part
+
+
+def between(low: float, high: float, hint: str, too_high: str = "") -> Part:
+    def part(answer: object) -> None:
+        require(number(answer) >= low, hint)
+        require(number(answer) <= high, too_high or hint)
+
+    return part
+
+
+def equal(right: ArrayLike, hint: str, *slips: tuple[ArrayLike, str], within: float = 1e-8) -> Part:
+    """Expect a number or an array. Each slip is a likely wrong answer, with a hint of its own."""
+
+    def part(answer: object) -> None:
+        found = array(answer, np.shape(right)) if np.ndim(right) else number(answer)
+        for wrong, advice in slips:
+            require(not np.allclose(found, wrong), advice)
+        require(np.allclose(found, right, atol=within), hint)
+
+    return part
+
+
+def calling(arguments: tuple, part: Part) -> Part:
+    """Expect a function, and mark what it returns for these arguments."""
+    return lambda answer: part(call(answer, *arguments))

@@ -1,10 +1,11 @@
-"""The checks of Parts I and II, chapters 1 to 13."""
+"""The exercises that need a check of their own: "ex-01-hard-steps" has `ex01_hard_steps`."""
 
-from math import comb, isclose
+import pickle
+from math import isclose
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 from scipy.stats import binom
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
@@ -15,17 +16,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 
 from elmtutor import datasets, read_table
+from elmtutor.core.direct import ridge
+from elmtutor.core.sizing import grow
 from elmtutor.exercises.marking import array, call, choice, number, pair, require
-
-# Chapter 1. The idea.
-
-
-def ex01_no_activation(answer: object) -> str:
-    rank = number(answer)
-    require(rank != 50, "H has 50 columns, but some are sums of multiples of the others.")
-    require(rank != 1, "Each column is w times x, plus b. Do not forget the bias.")
-    require(rank == 2, "Build H with no sigmoid, and give it to np.linalg.matrix_rank.")
-    return "Every column mixes the same two, x and a constant. So the fit is a straight line."
 
 
 def ex01_hard_steps(answer: object) -> str:
@@ -46,9 +39,6 @@ def ex01_bad_neurons(answer: object) -> str:
     return "All twelve steps lie between 2 and 3. To their left, every neuron is flat."
 
 
-# Chapter 2. Exploring a sheet.
-
-
 def ex02_rule(answer: object) -> str:
     X, y = load_wine(return_X_y=True, as_frame=True)
     said = [number(call(answer, *wine)) for wine in zip(X.flavanoids, X.alcohol, strict=True)]
@@ -65,28 +55,6 @@ def ex02_twins(answer: object) -> str:
     return "Flavanoids are a kind of phenol, so the two rise together."
 
 
-def ex02_typing_error(answer: object) -> str:
-    require(choice(answer, "yes", "no") == "no", "Run overview before and after, and compare.")
-    return "The wrong value is a valid number, so only a look at the ranges finds it."
-
-
-# Chapter 3. Training and test sets.
-
-
-def ex03_rare_class(answer: object) -> str:
-    chance = comb(95, 30) / comb(100, 30)
-    require(
-        abs(number(answer) - chance) < 0.025,
-        "All five must land among the 70 training rows. Shuffle a few thousand times, and count.",
-    )
-    return f"The exact chance is {chance:.3f}. A stratified split always tests the rare class."
-
-
-def ex03_ratio(answer: object) -> str:
-    require(number(answer) == 0.95, "With which ratio does one wrong wine cost more points?")
-    return "So few test wines measure the model badly."
-
-
 def ex03_cross_validation(answer: object) -> str:
     y = np.tile([1, 1, 1, 2, 2], 10)
     y[30:] = np.sort(y[30:])
@@ -96,17 +64,6 @@ def ex03_cross_validation(answer: object) -> str:
         sizes = np.bincount(fold[y == label].astype(int), minlength=5)
         require(np.ptp(sizes) <= 1, "One class is spread unevenly. Deal each class on its own.")
     return "Every fold has its share of every class."
-
-
-# Chapter 4. Scaling.
-
-
-def ex04_wide_range(answer: object) -> str:
-    require(
-        choice(answer, "better", "the same", "worse") == "worse",
-        "Average over many seeds. What does a sigmoid look like from −100 to 100?",
-    )
-    return "A wide range turns every neuron into a hard step."
 
 
 def ex04_standardise(answer: object) -> str:
@@ -128,24 +85,6 @@ def ex04_dead_neurons(answer: object) -> str:
     return "With inputs and biases all positive, many borders miss the data."
 
 
-# Chapter 5. elmtrain and elmpredict.
-
-
-def ex05_xor(answer: object) -> str:
-    require(
-        array(answer, (4,)).tolist() == [1, 1, 2, 2],
-        "The fit should be exact. Put the four points in the columns of P, and use TYPE=1.",
-    )
-    return "Four neurons fit four samples exactly, although no line can."
-
-
-def ex05_text_labels(answer: object) -> str:
-    numbered = array(answer, (5,))
-    require(numbered.min() == 1, "The labels must start from 1.")
-    require(numbered.tolist() == [2, 3, 1, 2, 1], "Number the sorted names, as np.unique does.")
-    return "The bird comes first in the alphabet, so the cat is 2."
-
-
 def ex05_shortest(answer: object) -> str:
     H = np.random.default_rng(0).random((200, 120))
     LW = np.linalg.pinv(H.T) @ np.eye(3)[np.arange(120) % 3]
@@ -156,58 +95,6 @@ def ex05_shortest(answer: object) -> str:
         "The training scores changed. Add only directions that H.T turns into zero.",
     )
     return "Your weights fit as exactly, and are longer: the pseudoinverse picks the shortest."
-
-
-# Chapter 6. Confusion matrices.
-
-
-def ex06_screening(answer: object) -> str:
-    chance = number(answer)
-    require(chance != 0.9, "That is the recall. Of all who are flagged, how many are ill?")
-    require(abs(chance - 90 / 585) < 0.01, "Count the ill and the healthy who are flagged.")
-    return "Only 90 of the 585 people who are flagged are ill."
-
-
-def ex06_balanced_accuracy(answer: object) -> str:
-    true, predicted = np.array([*"aaaabbc"]), np.array([*"aaabbcc"])
-    require(
-        np.isclose(number(call(answer, true, predicted)), (3 / 4 + 1 / 2 + 1) / 3),
-        "For each true class, find the share that was predicted rightly. Then take their mean.",
-    )
-    return "Every class counts equally, however rare it is."
-
-
-def ex06_threshold(answer: object) -> str:
-    require(0.1 <= number(answer) < 0.5, "The model misses many eights. Try 0.05, 0.10, and so on.")
-    return "A threshold below one half finds more eights. The best value varies with the split."
-
-
-# Chapter 7. Sweeps.
-
-
-def ex07_hardlim_dip(answer: object) -> str:
-    size = number(answer)
-    require(size > 100, "Constant neurons add nothing to H, so the dip comes later than that.")
-    require(size < 200, "Look for the lowest validation accuracy above 50 neurons.")
-    return "The dip comes where the neurons that vary are as many as the training wines."
-
-
-def ex07_lucky_seed(answer: object) -> str:
-    require(
-        choice(answer, "higher", "the same", "lower") == "lower",
-        "The labels hold no information. What can any model score on wines it has not met?",
-    )
-    return "The best of 200 scores is luck, and luck does not carry over to other wines."
-
-
-def ex07_digits(answer: object) -> str:
-    size = number(answer)
-    require(size != 400, "The sweep keeps some of the 400 images back. How many does it fit to?")
-    require(260 <= size <= 300, "The collapse comes where neurons and training rows are equal.")
-    return "The sweep fits to 280 images, whatever the activation."
-
-
-# Chapter 8. Regularisation.
 
 
 def ex08_extra_rows(answer: object) -> str:
@@ -221,38 +108,6 @@ def ex08_extra_rows(answer: object) -> str:
     return "These rows add αI to HᵀH and nothing to HᵀT, which gives the ridge equations."
 
 
-def ex08_wrong_labels(answer: object) -> str:
-    change = choice(answer, "smaller", "same", "larger")
-    require(change != "same", "Print alpha_ for ten seeds, and compare the medians.")
-    require(change == "larger", "Does learning a wrong label help to predict a left-out wine?")
-    return "Learning wrong labels spoils the left-out predictions, so a smoother fit wins."
-
-
-def ex08_twins(answer: object) -> str:
-    change = choice(answer, "smaller", "same", "larger")
-    require(change == "smaller", "When one row is left out, what does the fit still know of it?")
-    return "A left-out row still has its twin in the fit, so learning by heart is rewarded."
-
-
-# Chapter 9. Ensembles.
-
-
-def ex09_collapse(better_rule: object, best_of_all: object) -> str:
-    rule = choice(better_rule, "vote", "average")
-    best = choice(best_of_all, "one network", "vote", "average", "ridge")
-    require(rule == "vote", "Look at the first answer. What can one member with huge scores do?")
-    require(best == "ridge", "Look at the second answer. What causes the collapse?")
-    return "A vote gives a wild member only one voice. A penalty stops it from being wild."
-
-
-def ex09_doubt(answer: object) -> str:
-    shares = np.array([[1, 0, 0], [0.04, 0.76, 0.2], [0, 0.16, 0.84], [0.1, 0.8, 0.1]])
-    kept = array(call(answer, shares), (4,)).tolist()
-    require(kept != [1, 0, 1, 0], "Nearly. What should happen when exactly 80% agree?")
-    require(kept == [1, 0, 1, 1], "Give True where the winning class has enough of the votes.")
-    return "The largest share says how far the members agree, and it needs no labels."
-
-
 def ex09_independent(answer: object) -> str:
     for p in (0.3, 0.45):
         chance = number(call(answer, p))
@@ -263,9 +118,6 @@ def ex09_independent(answer: object) -> str:
             "Any of the members may be the wrong ones. Add the chances for 13, 14, ... 25.",
         )
     return "Independent mistakes have a binomial count. Now see whether real members agree with it."
-
-
-# Chapter 10. Fewer features.
 
 
 def ex10_units(first_share: object, measurement: object) -> str:
@@ -301,16 +153,6 @@ def ex10_pca_fails(pairs: object, side: object) -> str:
     return "Your data vary most in a direction that says little or nothing about the class."
 
 
-def ex10_components(answer: object) -> str:
-    harmed = choice(answer, "standard", "None", "both", "neither")
-    require(harmed != "neither", "Average over a few splits, and compare 20 components with 60.")
-    require(harmed == "standard", "The last components are faint. How loud does each ELM get them?")
-    return "Standardising makes the faint, noisy components as loud as the first ones."
-
-
-# Chapter 11. Regression.
-
-
 def ex11_clock(answer: object) -> str:
     hours = np.arange(0.5, 72).reshape(-1, 1)
     features = np.asarray(call(answer, hours))
@@ -333,23 +175,6 @@ def ex11_bad_reading(answer: object) -> str:
     return "The curve bends towards a bad reading, but the other readings hold it back."
 
 
-def ex11_inverse(answer: object) -> str:
-    angle = number(answer)
-    require(abs(angle) != 1, "That is right for half of the rows. What do the others cost?")
-    require(abs(angle) < 0.01, "Find the angle a with the least (a - 1)² + (a + 1)².")
-    return "Least squares predicts the mean of the right answers: a straight arm, which is wrong."
-
-
-# Chapter 12. Your own data.
-
-
-def ex12_decimal(answer: object) -> str:
-    mass = number(answer)
-    require(mass != 1250, "That is the English reading. What does a comma mean in German?")
-    require(mass == 1.25, "Read the file, and follow the advice in the error message.")
-    return "In German, the comma marks the decimals."
-
-
 def ex12_sentinel(as_numbers: object, as_gaps: object) -> str:
     ash = read_table(datasets.example_path()).X["ash"]
     tenth = ash.index % 10 == 0
@@ -362,15 +187,6 @@ def ex12_sentinel(as_numbers: object, as_gaps: object) -> str:
         "Look at the second number. With na_values=-999, only the real readings count.",
     )
     return "The false readings swamp the real ones, which scaling would then make nearly equal."
-
-
-def ex12_new_category(answer: object) -> str:
-    columns = array(answer, (3,))
-    require(not columns.any(), "Each column asks: is the colour this one? Ask it for rosé.")
-    return "Rosé is none of the three known colours. No training row looked like that."
-
-
-# Chapter 13. When it goes wrong.
 
 
 def ex13_shuffle(answer: object) -> str:
@@ -411,3 +227,153 @@ def ex13_units(answer: object) -> str:
         require(np.ndim(np.asarray(names)) == 1, "Your function should give a list of names.")
         require(np.asarray(names).tolist() == strange, hint)
     return "This looks at the inputs themselves, so it works however sure the model sounds."
+
+
+def ex14_turn(objective: object, finds_it: object) -> str:
+    rng = np.random.default_rng(0)
+    X, Q = rng.normal(size=(3, 10)), np.linalg.qr(rng.normal(size=(10, 10)))[0]
+    X[0] = 1
+    heights, Z = array(call(objective, X, Q), (3,)), (X - 1) @ Q
+    require(abs(heights[0]) < 1e-6, "The value at (1, …, 1) should be 0. Subtract before you turn.")
+    require(
+        np.allclose(heights, np.sum(Z**2 + 10 - 10 * np.cos(2 * np.pi * Z), axis=1)),
+        "The minimum is in the right place. The points are rows, so Q goes on their right.",
+    )
+    require(choice(finds_it, "yes", "no") == "no", "The objective is right. Does STA end near 0?")
+    return "The dents do not lie along the axes, so axesion cannot hop between them."
+
+
+def ex14_fit(answer: object) -> str:
+    t, y = np.linspace(0, 5, 10), np.linspace(-1, 1, 10)
+    error = number(call(answer, np.array([2.0, 3.0]), t, y))
+    squares = (2 * np.sin(3 * t) - y) ** 2
+    require(not np.isclose(error, squares.sum()), "That is the sum. Divide it by the count.")
+    require(
+        np.isclose(error, squares.mean()),
+        "Take a from p[0] and ω from p[1]. Square each difference, and only then take the mean.",
+    )
+    return "This error has many valleys along ω, so a search that only goes downhill gets stuck."
+
+
+def ex16_damped_jacobi(growth: object, damping: object) -> str:
+    H = np.random.default_rng(0).uniform(size=(30, 12))
+    A = H.T @ H
+    largest = np.linalg.eigvals(A / np.diag(A)).real.max()
+    factor = number(np.real(np.asarray(call(growth, A))))  # eigenvalues may come as complex
+    require(not np.isclose(factor, largest), "That is λ itself. The step's matrix is I − D⁻¹A.")
+    require(
+        np.isclose(abs(factor), largest - 1),
+        "Look at growth. Divide each row of A by its diagonal entry before you take eigenvalues.",
+    )
+    require(
+        0 < number(np.real(np.asarray(call(damping, A)))) * largest < 1.999,
+        "Look at damping. With a number c, the error is multiplied by 1 − cλ. That must shrink it.",
+    )
+    return "The worst part of the error grows by λ − 1, and any damping below 2 / λ makes it fall."
+
+
+def ex16_refit(answer: object) -> str:
+    rng = np.random.default_rng(0)
+    H, T, beta = rng.uniform(size=(20, 5)), rng.normal(size=(20, 2)), rng.normal(size=(5, 2))
+    beta[[0, 3]] = beta[1, 0] = 0
+    kept, new = beta.any(axis=1), array(call(answer, H, T, beta, 0.5), beta.shape)
+    require((new.any(axis=1) == kept).all(), "Keep a neuron if any weight in its row is not zero.")
+    require(
+        np.allclose(new[kept], ridge(H[:, kept], T, 0.5)),
+        "The neurons are right. Remove the other columns of H first, and then call ridge.",
+    )
+    return "The penalty chooses the neurons, and ridge undoes the shrinking of their weights."
+
+
+def ex17_paired(answer: object) -> str:
+    theirs = np.linspace(80, 99, 100)
+    mean, error = map(number, pair(call(answer, theirs + np.tile([0, 2], 50), theirs)))
+    require(np.isclose(mean, 1), "Subtract theirs from ours, seed by seed, and take the mean.")
+    require(
+        abs(error - 0.1) < 0.002,
+        "Divide the standard deviation of the differences by the square root of their number.",
+    )
+    return "Subtracting within each seed cancels the luck of the split."
+
+
+def ex19_weights(answer: object) -> str:
+    H, T = np.random.default_rng(0).normal(size=(12, 4)), np.eye(3).repeat([7, 3, 2], axis=0)
+    beta = array(call(answer, H, T, 0.5), (4, 3))
+    weight = 12 / (3 * T @ T.sum(axis=0))[:, None]
+
+    def rows_times(factor: np.ndarray) -> bool:
+        return np.allclose(beta, ridge(factor * H, factor * T, 0.5))
+
+    require(not rows_times(weight), "Least squares squares each row, and your factor with it.")
+    require(not rows_times(np.sqrt(weight / 4)), "Nearly. The weights need the factor M / K.")
+    require(rows_times(np.sqrt(weight)), "Scale the rows of both H and T. Take M and K from T.")
+    return "Each class has the same total weight, and the weights average 1."
+
+
+def ex19_goal(answer: object) -> str:
+    rng = np.random.default_rng(0)
+    H, T = rng.normal(size=(30, 200)), rng.normal(size=(30, 1))
+    for target, tries in [(0.3, 1), (0.5, 5)]:
+        require(
+            number(call(answer, H, T, target, tries))
+            == len(grow(H, T, goal=target, tries=tries)[0]),
+            "Pass on both goal and tries. grow returns three things: count the first.",
+        )
+    return "With more tries, each neuron is the best of more, so fewer neurons reach the goal."
+
+
+def ex20_budget(many_rows: object, few_rows: object) -> str:
+    for M, answer in [(16_000, many_rows), (4000, few_rows)]:
+        small, large = (M * N * (16 + N / 2 + 26) + N**3 / 6 for N in (1000, 4000))
+        require(
+            abs(number(answer) - large / small) < 0.1,
+            f"Look at {M:,} rows. Add up all three steps for each size, and divide the totals.",
+        )
+    return "The sums grow with N². With fewer rows, the N³ of the solve begins to count."
+
+
+def ex20_dual(function: object, times_fewer: object) -> str:
+    rng = np.random.default_rng(0)
+    H, T = rng.normal(size=(5, 12)), rng.normal(size=(5, 2))
+    require(
+        np.allclose(array(call(function, H, T, 0.5), (12, 2)), ridge(H, T, 0.5)),
+        "Your β differs from ridge's. Add α to the diagonal only, and use @ for every product.",
+    )
+    require(number(times_fewer) == 100, "The function is right. Count rows × columns, for each.")
+    return "Both forms give the same β, so choose the one with the smaller matrix."
+
+
+def ex20_two_labs(message: object, combine: object) -> str:
+    rng = np.random.default_rng(0)
+    H, T = rng.normal(size=(200, 4)), rng.normal(size=(200, 2))
+    small, large = call(message, H[:10], T[:10]), call(message, H[10:], T[10:])
+    require(
+        len(pickle.dumps(large)) < 2 * len(pickle.dumps(small)),
+        "Your message grows with the number of rows, so it must hold the rows themselves.",
+    )
+    require(
+        np.allclose(array(call(combine, small, large, 0.5), (4, 2)), ridge(H, T, 0.5)),
+        "That is not the β of all the rows. Join the messages first, then add α and solve once.",
+    )
+    return "The two sums over rows are all that ridge needs, whoever adds them up."
+
+
+def ex23_climb(answer: object) -> str:
+    def f(points: np.ndarray) -> np.ndarray:
+        return np.sum((points - 0.5) ** 2, axis=-1)
+
+    rng = np.random.default_rng(0)
+    best, history = pair(call(answer, f, rng.uniform(-1, 0, (10, 5)), 40, rng))
+    point, values = array(best, (5,)), array(history, (40,))
+    require((np.diff(values) <= 0).all(), "Move only when a trial is better than the best so far.")
+    require(np.isclose(f(point), values[-1]), "Return the point that had the last best value.")
+    require(values[-1] < 0.05, "It hardly climbs. Make the trials around the best point so far.")
+    return "Any function of this form can tune an ELM."
+
+
+def ex24_laplace(answer: object) -> str:
+    A, B = np.split(np.random.default_rng(0).normal(size=(7, 2)), [3])
+    found, gaps = array(call(answer, A, B, 2.0), (3, 4)), cdist(A, B)
+    require(not np.allclose(found, np.exp(-(gaps**2) / 2)), "That is the Gaussian: do not square.")
+    require(np.allclose(found, np.exp(-gaps / 2)), "Divide the ordinary distance by the width.")
+    return "Its sharp peak lets it follow rougher functions than the Gaussian can."
