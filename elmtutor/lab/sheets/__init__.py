@@ -1,10 +1,12 @@
-"""The parts of `read_table`, in the order that a file passes through them.
+"""A file becomes a table or a series, and predictions go back. In the order of the work:
 
-delimited, workbook, matfile    a file becomes a `Grid` of cells (grid.py, with the limits)
-layout, names                   which rows are the header, the samples, titles and totals
-cells, columns, targets         what a cell, a feature column and the target column mean
-dates, doubts                   when a row was measured; columns that may not be what they seem
-roles                           which columns are the target, the features, the group, the time
-opening                         runs the steps above, for training and for predicting alike
-writing                         a grid goes back to a file
+formats/        a file becomes a `Grid` of cells. A new format goes here
+cells, dates    where one cell is, and what it holds
+layout          which rows are the header and the samples, and which are titles and totals
+columns         the profile of a column, which every command reads
+opening         runs the steps above, for training, predicting and forecasting alike
+targets         the columns to predict, and whether they hold classes or quantities
+tables, series  `read_table` and `read_series`
+matching        a model's columns, in a new sheet
+predictions     the answers, written beside the user's own rows
 """

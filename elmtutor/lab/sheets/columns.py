@@ -1,15 +1,19 @@
-"""What a column holds, and its cells as numbers or as text."""
+"""The profile of a column: its kind, its values, and the signs that it is no measurement."""
 
-import datetime
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from elmtutor.lab.sheets import dates
 from elmtutor.lab.sheets.cells import (
+    ERRORS,
     NO_LABEL,
     NO_NUMBER,
     TRUTH,
@@ -17,191 +21,273 @@ from elmtutor.lab.sheets.cells import (
     as_text,
     fold,
     kind_of,
+    letter,
     parse_number,
 )
-from elmtutor.lab.sheets.formats import letter, progress
 from elmtutor.notes import Caution, Note, Option, quote, refusal, see, some
 
 MAX_CATEGORIES = 200
 
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|serial.*|unnamed: 0)|.*[a-z]I[Dd]|.*[序编学]号")
-_COUNTER_NAME = re.compile(r"no\.?|nr\.?|#|index|row|number|sample( no\.?)?|样本", re.IGNORECASE)
-_DATE_NAME = re.compile(r"(.*[ _])?(date|timestamp)|.*日期", re.IGNORECASE)
+# What a column's name says that it is. A name may say several things.
+_NAMES = {
+    "identifier": r"(.*[ _.-])?id|serial.*|unnamed: 0|(?-i:.*[a-z]I[Dd])|.*[序编学]号",
+    "counter": r"no\.?|nr\.?|#|index|row|number|sample( no\.?)?|样本",
+    "subject": r"(subject|patient|participant|person|machine|device|unit|specimen|sample|batch|site"
+    r"|station|session|trial|run)[ _]?(no\.?|number|name|code)?"
+    r"|设备|患者|病人|受试者|被试|试件|批次|站点",
+    "target": r"class|label|target|outcome|species|diagnosis|类别|标签|分类",
+    "remark": r"id|remarks?|notes?|comments?|prediction.*|备注|[序编]号",
+    "date": r"(.*[ _])?(date|timestamp)|.*日期",
+    "time": r"(.*[ _])?(date|datetime|time|timestamp|day|month|year|period)"
+    r"|.*(日期|时间|年月|月份|年份|年度)|年",
+    "year": r"year|年|年份|年度",
+    "month": r"month|月|月份|quarter|季度",
+    "quarter": r"quarter|季度",
+    "day": r"day|日",
+    "hour": r"hour|时|小时",
+}
 
 
 @dataclass(eq=False)
 class Column:
-    """The tidied cells of one column, for the rows that hold samples."""
+    """The tidy cells of one column, in the rows that hold samples. Each fact is found once."""
 
     name: str  # unique in its table
     heading: str  # as in the file, so it may be repeated or blank
     index: int
     rows: np.ndarray
     cells: np.ndarray
-    padded: bool  # whether tidying changed a cell
+    padded: bool  # whether tidying took spaces from a cell
     turned: bool
-    decimal: str = "."
+    decimal: str = "."  # to be set before `numbers` is read
 
     def __str__(self) -> str:
         return f"{quote(self.name)} (column {letter(self.index)})" if self.heading else self.name
+
+    @property
+    def key(self) -> str:
+        """What names the column in an option."""
+        return self.name if self.heading else letter(self.index)
 
     def address(self, position: int) -> str:
         """Name a cell as Excel does."""
         row, column = self.rows[position], self.index
         return f"{letter(row)}{column + 1}" if self.turned else f"{letter(column)}{row + 1}"
 
+    def named_as(self, *meanings: str) -> bool:
+        return any(re.fullmatch(_NAMES[one], self.name, re.IGNORECASE) for one in meanings)
+
     @cached_property
-    def plain_numbers(self) -> np.ndarray | None:
+    def distinct(self) -> np.ndarray:
+        """The different cells, in the order that they first appear."""
+        return pd.unique(self.cells)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """The place of each cell in `distinct`."""
+        return pd.factorize(self.cells)[0]
+
+    def each(self, read: Callable[[Any], object], dtype: type = object) -> np.ndarray:
+        """Return `read(cell)` for every cell, reading equal cells only once."""
+        return np.array([read(cell) for cell in self.distinct], dtype)[self.codes]
+
+    @cached_property
+    def plain(self) -> np.ndarray | None:
         """The values, if every cell is an ordinary number. Most columns take this quick path."""
-        types = set(map(type, self.cells))
-        if types == {str} and re.fullmatch(r"[-+.0-9eE]*", "".join(self.cells)):
-            types = {float}
+        texts = [cell for cell in self.cells if isinstance(cell, str)]
         try:
-            values = self.cells.astype(float) if types <= {int, float} else None
+            values = self.cells.astype(float)
         except ValueError:
             return None
-        return values if values is not None and np.isfinite(values).all() else None
+        ordinary = re.fullmatch(r"[-+.0-9eE]*", "".join(texts)) and np.isfinite(values).all()
+        return values if ordinary else None
+
+    @cached_property
+    def sample(self) -> Counter[str | float]:
+        """A few thousand of the filled cells, which are enough to tell the kind and the unit."""
+        filled = self.cells[self.cells != ""]
+        return Counter(filled[:: max(1, len(filled) // 2000)])
 
     @cached_property
     def kind(self) -> str:
         """One of "number", "truth", "date", "text" and "missing"."""
-        if self.plain_numbers is not None:
+        if self.plain is not None:
             return "number"
-        sample = self.cells[self.cells != ""]
-        sample = sample[:: max(1, len(sample) // 2000)]
         kinds = Counter[str]()
-        for cell, count in Counter(sample).items():
+        for cell, count in self.sample.items():
             kinds[kind_of(cell)] += count
         del kinds["missing"]
-        if not kinds:
-            words = {as_text(cell) for cell in sample} - NO_LABEL - {"nan"}
-            return "text" if len(words) > 1 else "missing"
-        numbers = {number for number in map(any_number, set(sample)) if number}
-        coded = len({unit for _, unit in numbers}) > 1 and len(numbers) <= 10
-        if coded and not any(re.search(r"\d[ .,]", as_text(cell)) for cell in sample):
-            kinds["text"] += kinds.pop("measure", 0)  # codes such as 1st and 2nd, or 3A and 3B
-        kinds["number"] += kinds.pop("measure", 0)
-        if len(numbers) > max(10, len(set(sample)) / 2):  # "<0.01" may outnumber the readings
+        if not kinds:  # NA and None may be two labels
+            return "text" if len(set(self.sample) - NO_LABEL) > 1 else "missing"
+        numbers = set(filter(None, map(any_number, self.sample)))
+        if len(numbers) > max(10, len(self.sample) / 2):  # "<0.01" may outnumber the readings
             return "number"
+        # Codes such as 1st and 2nd, or 3A and 3B, look like a few whole numbers in mixed units.
+        coded = len({number.unit for number in numbers}) > 1 and len(numbers) <= 10
+        coded &= not any(re.search(r"\d[ .,]", as_text(cell)) for cell in self.sample)
+        kinds["text" if coded else "number"] += kinds.pop("measure", 0)
         kind = max(kinds, key=lambda kind: (kinds[kind], kind == "number"))
         return "text" if kind == "truth" and kinds[kind] < kinds.total() else kind
+
+    @cached_property
+    def unit(self) -> str:
+        """The unit that most of the numbers have, or ""."""
+        numbers = (parse_number(cell, self.decimal) for cell in self.sample.elements())
+        units = Counter(number.unit for number in numbers if number)
+        return max(units, key=lambda unit: units[unit], default="")
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """The value of each cell, or NaN if it is not of the column's kind and unit."""
+        if self.decimal == "." and self.plain is not None:
+            return self.plain
+        return self.each(self._number, float)
+
+    def _number(self, cell: str | float) -> float | None:
+        if self.kind == "truth":
+            return TRUTH.get(str(cell).lower())
+        if self.kind == "date":
+            return None if any_number(cell) else dates.as_number(str(cell))
+        number = parse_number(cell, self.decimal)
+        return number.value if number and number.unit == self.unit else None
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """The numbers without the gaps."""
+        return self.numbers[~np.isnan(self.numbers)]
+
+    @cached_property
+    def whole(self) -> bool:
+        """Whether the column holds whole numbers."""
+        return self.kind == "number" and len(self.known) > 0 and not (self.known % 1).any()
+
+    def uneven_steps(self, tolerance: float) -> int:
+        """Count the steps down the column that are not its usual one. A counter has few."""
+        steps = np.diff(self.numbers)
+        usual = np.median(steps) if self.kind == "number" and len(steps) > 1 else 0
+        return int(np.sum(~np.isclose(steps, usual, tolerance, 0))) if usual else len(self.cells)
+
+    def reason_to_leave_out(self, *, first: bool = False, alone: bool = False) -> str | None:
+        """Say why the column is no feature. Row numbers and dates give sorted labels away."""
+        if self.kind == "missing":
+            return None if ERRORS & set(self.distinct) else "it is empty"
+        if self.kind == "date" or self.named_as("date"):
+            return "it holds dates or times"
+        if self.kind == "text":
+            count, rows = len(self.distinct), len(self.cells)
+            names = count > min(max(10, rows / 2), MAX_CATEGORIES) or count == rows > 6
+            return f"its {count:,} different texts look like names" if names else None
+        if alone or not self.whole:  # a lone x = 1, 2, 3 is for a curve
+            return None
+        steps = np.diff(np.sort(self.known))
+        unique = steps.all()
+        if self.named_as("identifier") or (unique and self.named_as("counter")):
+            return "its name marks it as an identifier"
+        # Among fewer rows, measurements could fall like this by chance.
+        if unique and len(self.known) >= 10 and np.mean(steps == 1) >= 0.9:
+            return "it numbers the rows"
+        long_codes = unique and len(self.known) >= 50 and np.median(self.known) >= 100_000
+        return "it looks like an identifier" if long_codes and first and not self.heading else None
+
+    @cached_property
+    def names_groups(self) -> bool:
+        """Whether the column looks like the machine or patient that several rows come from."""
+        count = len(self.distinct)  # fewer than five groups leave too few to test on
+        if self.kind not in ("text", "number") or not 5 <= count <= len(self.cells) / 1.5:
+            return False
+        if self.named_as("identifier", "subject") or self.reason_to_leave_out():
+            return True
+        in_runs = count >= 10 and bool((np.diff(self.codes) >= 0).all())
+        if self.kind == "text":
+            return in_runs or all(re.fullmatch(r"\D+\d+", str(name)) for name in self.distinct)
+        return in_runs and set(np.diff(self.numbers)) == {0, 1}
 
 
 def to_numbers(column: Column, notes: list[Note], way_out: str = "") -> np.ndarray:
     """Return the values, with NaN for a missing one. Any other cell is an error."""
-    if column.plain_numbers is not None and column.decimal == ".":
-        return column.plain_numbers
-    parsed: list[tuple[float, str] | None]
+    values, cells = column.numbers, column.cells
+    if bad := [at for at in np.flatnonzero(np.isnan(values)) if kind_of(cells[at]) != "missing"]:
+        raise _slip(column, np.array(bad), way_out)
     if column.kind == "truth":
         notes.append(Note(f"In {column}, TRUE is 1 and FALSE is 0."))
-        parsed = [(TRUTH.get(as_text(cell).lower(), np.nan), "") for cell in column.cells]
     elif column.kind == "date":
         notes.append(Note(f"In {column}, dates count days from 1970, and times count seconds."))
-        parsed = [_parse_date(cell) for cell in column.cells]
-    else:
-        parsed = [parse_number(cell, column.decimal) for cell in column.cells]
-    units = Counter(number[1] for number in parsed if number)
-    unit = max(units, key=units.__getitem__, default="")
-    values = np.array([number[0] if number and number[1] == unit else np.nan for number in parsed])
-
-    gaps = np.flatnonzero(np.isnan(values)).tolist()
-    bad = [i for i in gaps if kind_of(column.cells[i]) != "missing"]
-    if bad:
-        wanted = f"a number in {unit}" if unit else "a plain number"
-        if column.kind == "date":
-            wanted = "a date written as 2026-03-01"
-        elif not parsed[bad[0]] and any_number(column.cells[bad[0]]):
-            wanted = f"a number with the decimal mark {column.decimal!r}"
-            way_out = Note(" Or name the mark", see("decimal"), way_out)
-        others = f" (also {some(map(column.address, bad[1:]), 3)})" if bad[1:] else ""
-        if bad[0] == 0 and not column.heading:
-            header = Option("header", int(column.rows[0]) + 1)
-            way_out = Note(way_out, " If that row is the header, use ", header, ".")
-        held = f"Cell {column.address(bad[0])} holds {quote(column.cells[bad[0]])}"
-        fault = f"{held}, but {quote(column.name)} needs {wanted}{others}."
-        raise refusal(fault, " Correct the cell.", way_out)
-    if column.kind == "number":
-        plain = re.compile(rf"[-+]?[0-9]*[{column.decimal}]?[0-9]*([eE][-+]?[0-9]+)?")
-        for i, cell in enumerate(column.cells):
-            if isinstance(cell, str) and not plain.fullmatch(cell) and not np.isnan(values[i]):
-                example = f"{quote(cell)} in {column.address(i)} is read as {values[i]:.12g}"
+    elif values is not column.plain:
+        ordinary = re.compile(rf"[-+]?[0-9]*[{column.decimal}]?[0-9]*([eE][-+]?[0-9]+)?")
+        for at, cell in enumerate(cells):
+            if isinstance(cell, str) and not ordinary.fullmatch(cell) and not np.isnan(values[at]):
+                example = f"{quote(cell)} in {column.address(at)} is read as {values[at]:.12g}"
                 notes.append(Note(f"In {quote(column.name)}, {example}, and others like it alike."))
                 break
     return values
 
 
+def _slip(column: Column, bad: np.ndarray, way_out: str) -> ValueError:
+    cell = column.cells[bad[0]]
+    wanted = f"a number in {column.unit}" if column.unit else "a plain number"
+    if column.kind == "date":
+        wanted = "a date written as 2026-03-01"
+    elif any_number(cell) and not parse_number(cell, column.decimal):
+        wanted = f"a number with the decimal mark {column.decimal!r}"
+        way_out = Note(" Or name the mark", see("decimal"), way_out)
+    others = f" (also {some(map(column.address, bad[1:]), 3)})" if len(bad) > 1 else ""
+    return refusal(
+        f"Cell {column.address(bad[0])} holds {quote(cell)}, but {quote(column.name)} needs "
+        f"{wanted}{others}. Correct the cell.",
+        way_out,
+        header_hint(column, bad[0]),
+    )
+
+
+def header_hint(column: Column, position: int) -> str:
+    """A fault in the first row of a sheet without names may be a header that was missed."""
+    hint = Note(" If that row is the header, use ", Option("header", int(column.rows[0]) + 1), ".")
+    return "" if position or column.heading else hint
+
+
 def to_text(column: Column, notes: list[Note]) -> np.ndarray:
     """Return labels or categories, with None for a missing one. Different spellings stay apart."""
-    texts = [as_text(cell) for cell in column.cells]
-    gaps = NO_LABEL | ({"nan"} if any(cell != cell for cell in column.cells) else set())
-    distinct = sorted(set(texts) - gaps)
+    texts = column.each(lambda cell: None if cell in NO_LABEL else as_text(cell))
     if column.padded:
         notes.append(Note(f"In {column}, spaces around the text are ignored."))
-    for text in distinct:
+    spellings: dict[str, list[str]] = {}
+    for text in sorted(set(texts) - {None}):
+        spellings.setdefault(fold(text), []).append(text)
         if text.lower() in NO_NUMBER and text != "-":
             advice = Note("If not, use ", Option("na_values", text), ".")
             notes.append(Caution(f"In {column}, {text!r} counts as a value. ", advice))
-    spellings = defaultdict(list)
-    for text in distinct:
-        spellings[fold(text)].append(text)
     if alike := next((group for group in spellings.values() if len(group) > 1), None):
-        cells = " and ".join(f"{quote(t)} ({column.address(texts.index(t))})" for t in alike[:3])
+        cells = " and ".join(
+            f"{quote(t)} ({column.address((texts == t).argmax())})" for t in alike[:3]
+        )
         notes.append(Caution(f"{cells} count as different. If they are one, spell them alike."))
-    return np.array([None if text in gaps else text for text in texts], dtype=object)
+    return texts
 
 
-def named_as_identifier(column: Column) -> bool:
-    return bool(_ID_NAME.fullmatch(column.name))
-
-
-def reason_to_leave_out(column: Column, *, first: bool, alone: bool) -> str | None:
-    """Say why a column is no feature. Row numbers and dates give sorted labels away."""
-    if column.kind == "missing":
-        return None if set(column.cells) & (NO_LABEL - {"", "?"}) else "it is empty"
-    if column.kind == "date" or _DATE_NAME.fullmatch(column.name):
-        return "it holds dates or times"
-    if column.kind == "text":
-        distinct = len(set(column.cells))
-        unique = distinct > max(10, len(column.cells) / 2) or distinct == len(column.cells) > 6
-        if unique or distinct > MAX_CATEGORIES:
-            return f"its {distinct:,} different texts look like names"
-        return None
-    if alone:  # x = 1, 2, 3 and so on, for a curve
-        return None
-    values = column.plain_numbers
-    if values is None:
-        if not all(number[0] % 1 == 0 for number in map(any_number, column.cells[:50]) if number):
-            return None
-        values = np.array([number[0] for number in map(any_number, column.cells) if number])
-    if not len(values) or (values % 1).any():
-        return None
-    steps = np.diff(np.sort(values))
-    if named_as_identifier(column) or (steps.all() and _COUNTER_NAME.fullmatch(column.name)):
-        return "its name marks it as an identifier"
-    if len(values) >= 10 and steps.all() and np.mean(steps == 1) >= 0.9:
-        return "it numbers the rows"
-    long_codes = len(values) >= 50 and steps.all() and np.median(values) >= 100_000
-    return "it looks like an identifier" if first and not column.heading and long_codes else None
+def to_groups(column: Column, positions: np.ndarray, notes: list[Note]) -> pd.Series:
+    """Return the machine, patient or shop of the samples at these positions."""
+    groups = pd.Series(to_text(column, notes)[positions], name=column.name)
+    if groups.isna().any():
+        cell = column.address(positions[groups.isna().argmax()])
+        raise ValueError(f"Cell {cell} ({quote(column.name)}) is empty. Give every row its group.")
+    return groups
 
 
 def find_decimal(columns: list[Column], separator: str | None, notes: list[Note]) -> str:
     """Return the decimal mark that the numbers written as text use."""
-    columns = [column for column in progress(columns) if column.kind == "number"]
-    if separator != ";" and all(column.plain_numbers is not None for column in columns):
+    columns = [column for column in columns if column.kind == "number"]
+    if separator != ";" and all(column.plain is not None for column in columns):
         return "."
     votes = Counter[str]()
     doubts: dict[str, str] = {}  # the first number that either mark would explain
     for column in columns:
-        marked = (
-            (i, cell)
-            for i, cell in enumerate(column.cells)
-            if isinstance(cell, str) and ("," in cell or "." in cell or not cell.isascii())
-        )
-        for _, (i, cell) in zip(range(500), marked, strict=False):
+        texts = ((at, cell) for at, cell in enumerate(column.cells) if isinstance(cell, str))
+        marked = ((at, cell) for at, cell in texts if re.search("[.,．，]", cell))
+        for at, cell in islice(marked, 500):
             point, comma = parse_number(cell, "."), parse_number(cell, ",")
             if point and comma and point != comma:
-                mark = "." if abs(point[0]) < abs(comma[0]) else ","
-                doubts.setdefault(mark, f"{quote(cell)} in cell {column.address(i)}")
+                mark = "." if abs(point.value) < abs(comma.value) else ","
+                doubts.setdefault(mark, f"{quote(cell)} in cell {column.address(at)}")
             elif point != comma:
                 votes["." if point else ","] += 1
     if votes[","] > votes["."]:
@@ -217,15 +303,34 @@ def find_decimal(columns: list[Column], separator: str | None, notes: list[Note]
     return "."
 
 
-def _parse_date(cell: object) -> tuple[float, str] | None:
-    """Accept real dates and the ISO spelling only: 01/02/2026 may be January or February."""
-    try:
-        if isinstance(cell, datetime.timedelta):
-            return cell.total_seconds(), ""
-        if re.fullmatch(r"\d\d?:\d\d:[\d.]+", str(cell)):
-            return pd.Timedelta(str(cell)).total_seconds(), ""
-        if re.match(r"\d{4}[-/]", str(cell)):
-            return pd.Timestamp(str(cell)).timestamp() / 86_400, ""
-    except ValueError:
-        pass
-    return None
+def time_columns(columns: list[Column]) -> list[Column]:
+    """Return the columns that together give the time: a date and a clock, or year, month, day."""
+    parts = []
+    for meaning in ("year", "month", "day"):
+        named = [column for column in columns if column.named_as(meaning)]
+        if not named or named[0].kind == "date":
+            break
+        parts.append(named[0])
+    clocks = sorted(filter(_is_clock, columns), key=lambda column: column.kind != "date")
+    others = (column for column in columns if column not in clocks + parts)
+    dated = [[c] for c in others if c.kind in ("date", "text") or c.named_as("time")]
+    for found in filter(None, [*dated, parts]):
+        if any(times.notna().mean() > 0.5 for times in read_times(found, 50).values()):
+            return found + clocks[:1]
+    return []
+
+
+def read_times(columns: list[Column], most: int | None = None) -> dict[str, pd.DatetimeIndex]:
+    """Join the columns of a time, and return `dates.readings` of their first `most` rows."""
+    texts, *rest = (pd.Series(list(map(as_text, c.cells[:most])), dtype=object) for c in columns)
+    for column, part in zip(columns[1:], rest, strict=True):
+        if _is_clock(column):
+            clock = part.str.replace(r"^(\d+)$", r"\1:00", regex=True)
+            texts = texts.str.removesuffix(" 00:00:00") + " " + clock
+        else:
+            texts += "Q" + part.str.lstrip("Qq") if column.named_as("quarter") else "-" + part
+    return dates.readings(texts)
+
+
+def _is_clock(column: Column) -> bool:
+    return column.named_as("hour") or dates.read_clock(str(column.cells[0])) is not None

@@ -1,90 +1,101 @@
-"""When each row was measured, from dates as people type them."""
+"""The one reader of dates and times, as people type them."""
 
 import re
+from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
-from elmtutor.lab.sheets.cells import as_text
-from elmtutor.lab.sheets.columns import Column
-
-_TIME_NAME = re.compile(
-    r"(.*[ _])?(date|datetime|time|timestamp|day|month|year|period)"
-    r"|.*(日期|时间|年月|月份|年份|年度)|年",
+_YEAR = r"(?:1[6-9]|2[01])\d\d"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# Each spelling on the left becomes one that pandas reads in one way only. A new one goes here.
+_RESPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"\s*(\d\d?)[时点]$": r" \1:00",  # 8时
+    r"\s*(\d\d?)[时点](\d\d?)分?": r" \1:\2",  # 8时30分
+    r"[年月]": "-",
+    r"[日号]": " ",
+    rf"^({_MONTH})[- ](\d\d)$": r"1-\1-\2",  # Jan-24
+    rf"^({_YEAR})-({_MONTH})(?:-(\d\d?))?": lambda date: f"{date[3] or 1} {date[2]} {date[1]}",
+    r"^(\d+)[/.](\d\d?)[/.](\d+)": r"\1-\2-\3",  # 2024/1/5, 5.1.2024
+    r"^(\d\d?-\d\d?-)(69|[7-9]\d)\b": r"\g<1>19\2",  # the century, as Python reads %y
+    r"^(\d\d?-\d\d?-)(\d\d)\b": r"\g<1>20\2",
+    rf"^({_YEAR})(\d\d)(\d\d)$": r"\1-\2-\3",  # 20240105
+    rf"^({_YEAR})(?:[-/M](\d\d?)|(\d\d))-?$": r"\1-\2\3-1",  # 2024-01, 2024M1, 202401
+    rf"^(\d\d?)[-/]({_YEAR})$": r"\2-\1-1",  # 1/2024
+    rf"^({_YEAR})[- ]?[Qq]([1-4])$": lambda date: f"{date[1]}-{3 * int(date[2]) - 2}-1",
+    rf"^({_YEAR})-?$": r"\1-1-1",
+    r"\s+": " ",
+}
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:]+)?")
+_YEAR_FIRST = {"day": r"\3-\2-\1", "month": r"\3-\1-\2"}
+# pandas would also take a lone 7 or "May" for a date, so it gets only what has a year.
+_HAS_YEAR = re.compile(
+    r"\d{4}-\d\d?-\d\d?([ T]\d\d?(:\d[\d:.,]*)? ?(?i:[ap]m|z|utc|[-+]\d\d(:?\d\d)?)?)?$"
+    rf"|(?=.*\b{_MONTH})(?=.*\b{_YEAR}\b|\d\d?\W\w+\W\d\d\b)"
+)
+_CLOCK = re.compile(
+    r"(?:(?P<days>-?\d+) days?, )?(?P<hours>\d\d?):(?P<minutes>\d\d?)"
+    r"(?::(?P<seconds>\d+(?:[.,]\d+)?))? ?(?:(?P<half>[ap])m|z|utc|[-+]\d\d:?\d\d)?",
     re.IGNORECASE,
 )
-_QUARTER, _HOUR = (
-    re.compile("quarter|季度", re.IGNORECASE),
-    re.compile("hour|时|小时", re.IGNORECASE),
-)
-_PART_NAMES = ["year|年|年份|年度", f"month|月|月份|{_QUARTER.pattern}", "day|日"]
-_CLOCK = re.compile(r"\d\d?:\d\d[\d:.]* ?([ap]m)?", re.IGNORECASE)
-_YEAR = r"(?:1[6-9]|2[01])\d\d"
-_MONTH_NAME = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-# Each spelling on the left becomes one that starts with year-month-day.
-_RESPELLINGS = [
-    (r"\s*(\d\d?)[时点]$", r" \1:00"),
-    (r"\s*(\d\d?)[时点](\d\d?)分?", r" \1:\2"),
-    (r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|[-+]\d\d:?\d\d)$", r"\1"),  # keep the local clock
-    (r"[年月]", "-"),
-    (rf"^({_MONTH_NAME}[a-z]*)[- ](\d\d)$", r"1-\1-\2"),
-    (rf"^({_YEAR})-({_MONTH_NAME}[a-z]*)(?:-(\d\d?))?", lambda d: f"{d[3] or 1} {d[2]} {d[1]}"),
-    (r"[日号]", " "),
-    (r"^(\d+)[/.](\d\d?)[/.](\d+)", r"\1-\2-\3"),
-    (rf"^({_YEAR})(\d\d)(\d\d)$", r"\1-\2-\3"),
-    (rf"^({_YEAR})(?:[-/M](\d\d?)|(\d\d))-?$", r"\1-\2\3-1"),
-    (rf"^(\d\d?)[-/]({_YEAR})$", r"\2-\1-1"),
-    (rf"^({_YEAR})[- ]?[Qq]([1-4])$", lambda found: f"{found[1]}-{3 * int(found[2]) - 2}-1"),
-    (rf"^({_YEAR})-?$", r"\1-1-1"),
-]
-_YEAR_LAST = r"^(\d\d?)-(\d\d?)-(\d{4}|\d\d)\b"
 
 
-def time_columns(columns: list[Column]) -> list[Column]:
-    """Return the columns that together give the time: a date and a clock, or year, month, day."""
-    parts = []
-    for names in _PART_NAMES:
-        named = [c for c in columns if re.fullmatch(names, c.name, re.IGNORECASE)]
-        if not named or named[0].kind == "date":
-            break
-        parts.append(named[0])
-    clocks = [column for column in columns if _CLOCK.fullmatch(as_text(column.cells[0]))]
-    clocks += [column for column in columns if _HOUR.fullmatch(column.name)]
-    dated = (
-        [column]
-        for column in columns
-        if column not in clocks and column not in parts
-        if column.kind in ("date", "text") or _TIME_NAME.fullmatch(column.name)
-    )
-    for found in (*dated, parts):
-        if found and any(times.notna().mean() > 0.5 for times in readings(found, 50).values()):
-            return found + clocks[:1]
-    return []
+def read_date(text: str, first: str = "day") -> pd.Timestamp | None:
+    """Return the date, with any time of day and zone, or None if the text is no date.
+
+    `first` is "day" or "month": which of them comes first in a date such as 01/02/2026.
+    """
+    if not _ISO.fullmatch(text):  # the commonest spelling gets a short cut
+        for spelling, respelt in _RESPELLINGS.items():
+            text = re.sub(spelling, respelt, text).strip()
+        text = re.sub(r"^(\d\d?)-(\d\d?)-(\d{4})\b", _YEAR_FIRST[first], text)
+    if not _HAS_YEAR.match(text):
+        return None
+    try:
+        if re.search("[ T]24:00", text):  # the end of the day
+            return pd.Timestamp(text.replace("24:00", "00:00", 1)) + pd.Timedelta(days=1)
+        return pd.Timestamp(text)
+    except ValueError:
+        return None
 
 
-def readings(columns: list[Column], most: int | None = None) -> dict[str, pd.DatetimeIndex]:
-    """Return the best reading of the dates, with NaT for a cell that is none.
+def read_clock(text: str) -> float | None:
+    """Return the seconds in a time of day or a duration, or None if the text is neither."""
+    if not (clock := _CLOCK.fullmatch(text)):
+        return None
+    parts = clock.group("days", "hours", "minutes", "seconds")
+    days, hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in parts)
+    if clock["half"]:
+        hours = hours % 12 + (12 if clock["half"] in "pP" else 0)
+    return round(((days * 24 + hours) * 60 + minutes) * 60 + seconds, 6)
+
+
+def as_number(text: str) -> float | None:
+    """Count a date in days from 1970, and a time in seconds. Saved models rely on these numbers.
+
+    A date that can be read in two ways gives None.
+    """
+    date = read_date(text)
+    if date is None or date != read_date(text, "month"):
+        return read_clock(text)
+    return date.timestamp() / 86_400
+
+
+def readings(texts: pd.Series) -> dict[str, pd.DatetimeIndex]:
+    """Return the best reading of a column of dates by the local clock, with NaT for other cells.
 
     01/02/2026 has two readings, "day" first and "month" first. Both are returned if both fit.
     """
-    texts = _months_after_a_point(_joined(columns, most))
-    for spelling, respelt in _RESPELLINGS:
-        texts = texts.str.replace(spelling, respelt, regex=True)
-    texts = texts.str.replace(r"\s+", " ", regex=True).str.strip()
-    if not texts.str.match(_YEAR_LAST).any():
-        return {"year": _parsed(texts)}
-    found = {}
-    for first, (month, day) in {"day": (2, 1), "month": (1, 2)}.items():
-
-        def year_first(date: re.Match[str], month: int = month, day: int = day) -> str:
-            century = "" if len(date[3]) == 4 else "19" if date[3] >= "69" else "20"
-            return f"{century}{date[3]}-{date[month]}-{date[day]}"
-
-        found[first] = _parsed(texts.str.replace(_YEAR_LAST, year_first, regex=True))
-    if found["day"].equals(found["month"]):
-        return {"day": found["day"]}
-    most_read = max(times.notna().sum() for times in found.values())
-    return {first: times for first, times in found.items() if times.notna().sum() == most_read}
+    codes, distinct = pd.factorize(_months_after_a_point(texts))
+    orders = ["day", "month"] if distinct.str.match(r"\d\d?[-/.]\d").any() else ["day"]
+    found: dict[str, pd.DatetimeIndex] = {}
+    for first in orders:
+        dates = (read_date(text, first) for text in distinct.tolist())
+        local = [date.tz_localize(None) if date and date.tz else date for date in dates]
+        times = pd.DatetimeIndex(local, dtype="datetime64[us]")[codes]
+        if not any(map(times.equals, found.values())):
+            found[first] = times
+    most = max(times.notna().sum() for times in found.values())
+    return {first: times for first, times in found.items() if times.notna().sum() == most}
 
 
 def in_order(times: pd.Index | pd.Series) -> bool:
@@ -93,44 +104,11 @@ def in_order(times: pd.Index | pd.Series) -> bool:
     return known.is_monotonic_increasing or known.is_monotonic_decreasing
 
 
-def _joined(columns: list[Column], most: int | None) -> pd.Series:
-    texts, *rest = (
-        pd.Series(column.cells[:most]).map(as_text).astype(object) for column in columns
-    )
-    for column, part in zip(columns[1:], rest, strict=True):
-        if _CLOCK.fullmatch(part.iloc[0]) or _HOUR.fullmatch(column.name):
-            clock = part.str.replace(r"^(\d+)$", r"\1:00", regex=True)
-            texts = texts.str.removesuffix(" 00:00:00") + " " + clock
-        else:
-            texts = texts + (
-                "Q" + part.str.lstrip("Qq") if _QUARTER.fullmatch(column.name) else "-" + part
-            )
-    return texts
-
-
 def _months_after_a_point(texts: pd.Series) -> pd.Series:
     """Read 2018.3 as March. Excel shows 2018.10 as 2018.1, so its neighbours must tell."""
-    found = texts.str.extract(rf"^({_YEAR})\.(0?[1-9]|1[0-2])$")
-    if found[0].isna().mean() > 0.1:
+    parts = texts.str.extract(rf"^(?P<year>{_YEAR})\.(?P<month>0?[1-9]|1[0-2])$")
+    if parts.year.isna().mean() > 0.1:
         return texts
-    october = (found[1] == "1") & (
-        found[1].shift(1).isin(["9", "09", "11"]) | found[1].shift(-1).isin(["9", "09", "11"])
-    )
-    return (found[0] + "-" + found[1].mask(october, "10")).fillna(texts)
-
-
-def _parsed(texts: pd.Series) -> pd.DatetimeIndex:
-    """pandas would also take a lone 7 or "May" for a date, so it gets only what has a year."""
-    day_over = texts.str.contains(r"[ T]24:00").to_numpy(bool)
-    texts = texts.str.replace(r"[ T]24:00", " 0:00", regex=True)
-    numeric = texts.str.match(rf"{_YEAR}-\d\d?-\d").to_numpy(bool)
-    times = np.full(len(texts), "NaT", dtype="datetime64[us]")
-
-    def read(rows: np.ndarray, spelling: str) -> None:
-        parsed = pd.to_datetime(texts[rows], format=spelling, errors="coerce", utc=True)
-        times[rows] = parsed.dt.tz_localize(None).to_numpy()
-
-    read(numeric, "ISO8601")
-    worded = rf"(?=.*\b{_MONTH_NAME})(?=.*\b{_YEAR}\b|\d\d?\W\w+\W\d\d\b)|.*\d ?[APap][Mm]$"
-    read(np.isnat(times) & texts.str.match(worded).to_numpy(bool), "mixed")
-    return pd.DatetimeIndex(times + day_over.astype("timedelta64[D]"))
+    autumn = ["9", "09", "11"]
+    beside = parts.month.shift(1).isin(autumn) | parts.month.shift(-1).isin(autumn)
+    return (parts.year + "-" + parts.month.mask(beside & (parts.month == "1"), "10")).fillna(texts)

@@ -1,6 +1,5 @@
 """Find a model's columns in a new sheet: by name, or by position if either side has no names."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -8,9 +7,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from elmtutor.lab.sheets.cells import fold
+from elmtutor.lab.sheets.cells import fold, letter
 from elmtutor.lab.sheets.columns import Column, to_numbers, to_text
-from elmtutor.lab.sheets.formats import letter
+from elmtutor.lab.sheets.opening import is_unnamed
 from elmtutor.lab.sheets.targets import to_labels
 from elmtutor.models.encoder import TableEncoder
 from elmtutor.notes import Caution, Note, quote, refusal, see, some
@@ -25,10 +24,6 @@ class Needs:
     layout: list[str]  # the whole training sheet, with the targets and any columns left out
     categories: list[str]  # the features that hold text
     encoder: TableEncoder | None = None
-
-    @property
-    def named(self) -> bool:
-        return not all(re.fullmatch("column [A-Z]+", name) for name in self.features)
 
 
 def needs_of(model: BaseEstimator) -> Needs:
@@ -53,7 +48,7 @@ def match(needs: Needs, columns: list[Column], notes: list[Note]) -> dict[str, C
         lacking = [name for name in needs.features if name not in found]
         if not lacking:
             return found
-        if needs.named:
+        if not all(map(is_unnamed, needs.features)):
             raise refusal(
                 f"The model needs {some(map(quote, lacking))}, which the sheet lacks. Its columns "
                 f"are {some(quote(column.name) for column in columns)}. Add or rename a column, "

@@ -1,7 +1,8 @@
 """From a file to named columns, and from columns to a DataFrame without gaps."""
 
+import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,16 +10,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from elmtutor.lab.sheets import formats as limits
-from elmtutor.lab.sheets.cells import UNCALCULATED, any_number, fold, tidy
-from elmtutor.lab.sheets.columns import Column, find_decimal
-from elmtutor.lab.sheets.formats import Grid, letter, progress, row_numbers
-from elmtutor.lab.sheets.formats.delimited import read_text
-from elmtutor.lab.sheets.formats.matfile import read_mat
-from elmtutor.lab.sheets.formats.workbook import read_workbook
-from elmtutor.lab.sheets.layout import Pattern, find_header, find_samples, parse_rows
-from elmtutor.lab.sheets.names import check_lengths, headings, unique_names
-from elmtutor.notes import InPython, InShell, Note, Option, quote, refusal, see, some
+from elmtutor.lab.sheets import layout
+from elmtutor.lab.sheets.cells import (
+    UNCALCULATED,
+    Grid,
+    any_number,
+    check_size,
+    fold,
+    letter,
+    progress,
+    row_numbers,
+    tidy,
+)
+from elmtutor.lab.sheets.columns import Column, find_decimal, header_hint
+from elmtutor.lab.sheets.formats import read_grid
+from elmtutor.notes import Caution, InPython, InShell, Note, Option, quote, refusal, see, some
 
 FORECAST = Note(InShell(" use elmtutor forecast."), InPython(" use ELMForecaster."))
 
@@ -35,24 +41,20 @@ class Sheet:
 
     def find(self, key: str | int) -> Column:
         """Return the column with this name, this Excel letter or this position from 0."""
+        letters = str(key).removeprefix("column ").upper()
         for matches in (
             [column for column in self.columns if column.name == key],
             [column for column in self.columns if fold(column.name) == fold(str(key))],
-            [
-                c
-                for c in self.columns
-                if letter(c.index) == str(key).removeprefix("column ").upper()
-            ],
+            [column for column in self.columns if letter(column.index) == letters],
         ):
             if len(matches) == 1 and isinstance(key, str):
                 return matches[0]
         count = len(self.columns)
         if re.fullmatch(r"-?\d+", str(key)) and -count <= int(key) < count:
             return self.columns[int(key)]
-        names = some((quote(column.name) for column in self.columns), 20)
         raise ValueError(
             f"There is no column {key!r}. Give a letter, a position from 0 to {count - 1}, "
-            f"or one of the names: {names}."
+            f"or one of the names: {some((quote(column.name) for column in self.columns), 20)}."
         )
 
     def select(self, keys: Iterable[str | int]) -> dict[str, Column]:
@@ -66,6 +68,11 @@ class Sheet:
                 first, last = sorted(self.columns.index(self.find(end.strip())) for end in ends)
                 found += self.columns[first : last + 1]
         return {column.name: column for column in found}
+
+    def without(self, keys: Iterable[str | int]) -> list[Column]:
+        """Return the columns that the keys do not name."""
+        dropped = self.select(keys)
+        return [column for column in self.columns if column.name not in dropped]
 
 
 @contextmanager
@@ -92,46 +99,69 @@ def open_sheet(
     """Read a file and find its table. `read_table` describes the options."""
     if decimal not in (None, ".", ","):
         raise refusal(Option("decimal"), f' takes "." or ",", not {decimal!r}.')
-    grid = _read_grid(path, sheet, separator, encoding)
-    notes = list(grid.notes)
+    grid = read_grid(path, sheet, separator, encoding)
+    notes = grid.notes
     if transpose:
-        limits.check_size(*grid.cells.T.shape)
+        check_size(*grid.cells.T.shape)
         grid.cells, grid.lengths = grid.cells.T, None
         notes.append(Note("The table is turned, so each row below is a column of the file."))
-    cells = np.empty_like(grid.cells)
-    for index in progress(range(cells.shape[1])):
-        cells[:, index] = np.frompyfunc(tidy, 1, 1)(grid.cells[:, index])
-    pattern = Pattern(cells)
+    pattern = layout.Pattern(np.frompyfunc(tidy, 1, 1)(grid.cells))
 
-    if header == "auto":
-        top = find_header(pattern)
-    elif header is None or (isinstance(header, int) and header - 1 in pattern.rows):
-        top = None if header is None else header - 1
-    else:
-        raise refusal(
-            f"Row {header!r} holds no names. Count from 1, or use ", Option("header", None), "."
-        )
+    top = _header_row(pattern, header)
     notes.append(Note("No header" if top is None else f"Header: row {top + 1}", see("header")))
-    body = find_samples(pattern, top, notes) if rows is None else parse_rows(rows, pattern)
-    body = body[body != top]
-    if not len(body):
+    body = (
+        layout.find_samples(pattern, top, notes)
+        if rows is None
+        else layout.parse_rows(rows, pattern)
+    )
+    if not len(body := body[body != top]):
         raise refusal(f"There is no data in rows {rows}. Check ", Option("rows"), ".")
-    check_lengths(grid, pattern, top, body, notes)
+    layout.line_up(grid, pattern, top, body, notes)
+    headings = layout.find_headings(pattern, top, body, notes)
+    body = body[pattern.filled[np.ix_(body, list(headings))].any(axis=1)]
 
-    found = headings(pattern, top, body, notes)
-    body = body[pattern.filled[np.ix_(body, list(found))].any(axis=1)]
-    columns = []
-    for name, (index, heading) in zip(unique_names(found, notes), found.items(), strict=True):
-        values = cells[body, index]
-        padded = bool((values != grid.cells[body, index]).any())
-        _blank_out(values, na_values)
-        columns.append(Column(name, heading, index, body, values, padded, transpose))
+    named: dict[str, Column] = {}
+    for index, heading in progress(headings.items()):
+        cells, untidy = pattern.cells[body, index], grid.cells[body, index]
+        padded = any(isinstance(cell, str) for cell in untidy[cells != untidy])
+        for value in na_values:
+            number = any_number(value)
+            cells[
+                [cell == value or bool(number and any_number(cell) == number) for cell in cells]
+            ] = ""
+        name = unused_name(heading or f"column {letter(index)}", named)
+        named[name] = Column(name, heading, index, body, cells, padded, transpose)
+    columns = list(named.values())
+    if repeats := [column for column in columns if column.heading not in ("", column.name)]:
+        renamed = some((f"column {letter(c.index)} is {quote(c.name)}" for c in repeats), 3)
+        notes.append(Caution(f"The header repeats a name, so {renamed}."))
     if grid.target_name and top is None and not transpose:
         columns[-1].name = grid.target_name
     decimal = decimal or find_decimal(columns, grid.separator, notes)
     for column in columns:
         column.decimal = decimal
     return Sheet(grid, top, body, columns, notes)
+
+
+def _header_row(pattern: layout.Pattern, header: int | str | None) -> int | None:
+    if header == "auto":
+        return layout.find_header(pattern)
+    if header is None or (isinstance(header, int) and header - 1 in pattern.rows):
+        return None if header is None else header - 1
+    raise refusal(
+        f"Row {header!r} holds no names. Count from 1, or use ", Option("header", None), "."
+    )
+
+
+def is_unnamed(name: str | None) -> bool:
+    """Say whether a name only stands in for a heading that was missing."""
+    return name is None or bool(re.fullmatch("column [A-Z]+", str(name)))
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """Return the name, or "name (2)" and so on if it is taken."""
+    numbered = (f"{name} ({number})" for number in itertools.count(2))
+    return next(new for new in itertools.chain([name], numbered) if new not in taken)
 
 
 def without_gaps(
@@ -142,15 +172,15 @@ def without_gaps(
         raise refusal(Option("missing"), f' takes "refuse", "drop" or "impute", not {missing!r}.')
     frame = pd.DataFrame(values)
     gaps = frame.isna()
-    columns = {column.name: column for column in sheet.columns}
-    for column in (columns[name] for name in gaps.columns[gaps.any()]):
+    gapped = set(gaps.columns[gaps.any()])
+    for column in (column for column in sheet.columns if column.name in gapped):
         if len(formulas := np.flatnonzero(column.cells == UNCALCULATED)):
             raise ValueError(
                 f"Cell {column.address(formulas[0])} ({quote(column.name)}) is a formula that has "
                 "never been calculated. Open the workbook in Excel, save it, and try again."
             )
     if missing == "refuse" and gaps.any(axis=None):
-        raise refusal(_describe_gaps(columns, gaps))
+        raise _first_gap(sheet, gaps)
     lost = (gaps if missing == "drop" else gaps[list(targets)]).any(axis="columns")
     if lost.all():
         raise refusal("Every row has a missing value. Leave out the column with most", see("drop"))
@@ -163,65 +193,18 @@ def without_gaps(
     return frame[~lost]
 
 
-def _read_grid(
-    path: Path, sheet: str | int | None, separator: str | None, encoding: str | None
-) -> Grid:
-    """Choose the reader by the first bytes, for a suffix is often wrong."""
-    if not path.is_file():
-        if path.exists():
-            raise ValueError("This is not a file. Name the workbook or text file itself.")
-        raise FileNotFoundError(f"There is no file {path}. Check the name and the folder.")
-    if (size := path.stat().st_size) > limits.MAX_FILE_BYTES:
-        raise ValueError(
-            f"The file has {size / 1e6:,.0f} MB, and the limit is "
-            f"{limits.MAX_FILE_BYTES / 1e6:,.0f} MB. Use a sample of its rows."
-        )
-    with path.open("rb") as file:
-        start = file.read(128)
-    if start.startswith(b"\x93NUMPY") or (start.startswith(b"PK") and b".npy" in start):
-        raise ValueError(
-            "This is a NumPy file. Save its arrays as one table, with the target last: "
-            'np.savetxt("data.csv", np.c_[X, y], delimiter=",").'
-        )
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(path, sheet)
-    if b"\0" in start and (start.startswith(b"MATLAB") or path.suffix.lower() == ".mat"):
-        return read_mat(path, sheet)
-    if start.startswith(b"# Created by Octave"):
-        raise ValueError("This is Octave's own format. Save it with save -v7 data.mat data.")
-    if sheet is not None:
-        raise refusal("This is a text file, which has no sheets. Leave out ", Option("sheet"), ".")
-    return read_text(path.read_bytes(), separator, encoding)
-
-
-def _blank_out(cells: np.ndarray, na_values: Iterable[str | float]) -> None:
-    for value in na_values:
-        number = any_number(value)
-        same = [cell == value or bool(number and any_number(cell) == number) for cell in cells]
-        cells[same] = ""
-
-
-def _describe_gaps(columns: dict[str, Column], gaps: pd.DataFrame) -> Note:
+def _first_gap(sheet: Sheet, gaps: pd.DataFrame) -> ValueError:
     positions, indices = np.nonzero(gaps.to_numpy())
-    column, position = columns[gaps.columns[indices[0]]], positions[0]
-    cell = column.cells[position]
-    state = "is empty" if cell == "" else f"holds {quote(cell)}, not a value"
-    parts: list[str | Option] = [f"Cell {column.address(position)} ({quote(column.name)}) {state}."]
-    if len(positions) > 1:
-        parts += [f" {len(positions):,} cells are missing in all."]
-    if gaps[column.name].mean() > 0.5:
-        parts += [" Most of that column is missing", see("drop", "target")]
-    if position == 0 and not column.heading:
-        parts += [
-            " If that row is the header, use ",
-            Option("header", int(column.rows[0]) + 1),
-            ".",
-        ]
-    if (
-        gaps[column.name].iloc[position:].all()
-        and position > len(gaps) / 2
-        and len(set(indices)) == 1
-    ):
-        parts += [" If these last rows are the future of a series,", FORECAST]
-    parts += [" Fill it in, or use ", Option("missing", "drop"), " to leave such rows out, or "]
-    return Note(*parts, Option("missing", "impute"), " to fill gaps from the training rows.")
+    column, at = sheet.find(gaps.columns[indices[0]]), positions[0]
+    state = f"holds {quote(column.cells[at])}, not a value" if column.cells[at] else "is empty"
+    mostly = gaps[column.name].mean() > 0.5
+    only_last = at > len(gaps) / 2 and len(set(indices)) == 1 and gaps[column.name].iloc[at:].all()
+    return refusal(
+        f"Cell {column.address(at)} ({quote(column.name)}) {state}.",
+        f" {len(positions):,} cells are missing in all." if len(positions) > 1 else "",
+        Note(" Most of that column is missing", see("drop", "target")) if mostly else "",
+        header_hint(column, at),
+        Note(" If these last rows are the future of a series,", FORECAST) if only_last else "",
+        Note(" Fill it in, or use ", Option("missing", "drop"), " to leave such rows out, or "),
+        Note(Option("missing", "impute"), " to fill gaps from the training rows."),
+    )

@@ -12,12 +12,10 @@ from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 from sklearn.base import BaseEstimator
 
-from elmtutor.lab.sheets.cells import any_number, as_text
+from elmtutor.lab.sheets.cells import any_number, as_text, progress
 from elmtutor.lab.sheets.columns import Column
-from elmtutor.lab.sheets.formats import progress
 from elmtutor.lab.sheets.matching import Needs
-from elmtutor.lab.sheets.names import unused_name
-from elmtutor.lab.sheets.opening import Sheet
+from elmtutor.lab.sheets.opening import Sheet, unused_name
 from elmtutor.notes import Note, quote, refusal, see
 
 

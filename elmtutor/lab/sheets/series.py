@@ -1,6 +1,9 @@
-"""Read a sheet as one or more series in time, and say what was understood."""
+"""Read a sheet as one or more series in time, and say what was understood.
 
-import re
+The rows get their times, and each series gets a column. Then every missing time gets a blank row,
+and the blanks inside a series are refused, filled or passed over.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,18 +14,12 @@ import pandas as pd
 
 from elmtutor.forecasting.calendar import dates_from, step_in_words, time_step
 from elmtutor.lab.sheets.cells import fold
-from elmtutor.lab.sheets.columns import (
-    Column,
-    named_as_identifier,
-    reason_to_leave_out,
-    to_numbers,
-    to_text,
-)
-from elmtutor.lab.sheets.dates import readings, time_columns
-from elmtutor.lab.sheets.opening import Sheet, naming, open_sheet
+from elmtutor.lab.sheets.columns import Column, read_times, time_columns, to_groups, to_numbers
+from elmtutor.lab.sheets.opening import is_unnamed, naming, open_sheet
 from elmtutor.notes import Caution, Note, Option, quote, refusal, see, some
 
-_MOST_FILLED = 10  # times as many rows as the sheet has
+Step = str | float  # a pandas frequency for dates, and else a number
+_AS_THEY_COME = Note(Option("gaps", "ignore"), " to take the rows as they come.")
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class SeriesSheet:
 
     series: list[pd.Series]
     inputs: pd.DataFrame
-    step: str | float  # a pandas frequency, if the index holds dates
+    step: Step
     time_name: str
     notes: list[Note]
     decimal: str
@@ -49,25 +46,22 @@ class SeriesSheet:
     def only(self, names: list[str | None]) -> "SeriesSheet":
         """Return a model's series, in its order. If either side has no names, go by position."""
         own = [one.name for one in self.series]
-        unnamed = (
-            name is None or re.fullmatch("column [A-Z]+", str(name)) for name in [*own, *names]
+        found = dict(zip(map(fold, own), self.series, strict=True))
+        if not (lacking := [name for name in names if fold(str(name)) not in found]):
+            return replace(self, series=[found[fold(str(name))].rename(name) for name in names])
+        if len(own) == len(names) and any(map(is_unnamed, own + names)):
+            return self
+        raise ValueError(
+            f"The model forecasts {some(map(quote, lacking))}, but the sheet has "
+            f"{some(map(quote, own))}."
         )
-        found = {fold(name): one for name, one in zip(own, self.series, strict=True)}
-        if lacking := [name for name in names if fold(str(name)) not in found]:
-            if len(own) == len(names) and any(unnamed):
-                return self
-            held = some(map(quote, own))
-            raise ValueError(
-                f"The model forecasts {some(map(quote, lacking))}, but the sheet has {held}."
-            )
-        return replace(self, series=[found[fold(str(name))].rename(name) for name in names])
 
     def for_model(self) -> pd.Series | pd.DataFrame | list[pd.Series]:
-        """Return the series as `ELMForecaster` takes them. It wants no dates that have gaps."""
+        """Return the series as `ELMForecaster` takes them. It wants no times that have gaps."""
         series = [one.set_axis(_plain_index(one.index, self.step)) for one in self.series]
-        if all(one.index.equals(series[0].index) for one in series):
-            return pd.concat(series, axis="columns") if series[1:] else series[0]
-        return series
+        if len(series) == 1:
+            return series[0]
+        return pd.concat(series, axis="columns") if _aligned(series) else series
 
 
 def read_series(
@@ -88,248 +82,218 @@ def read_series(
     """
     with naming(path):
         sheet = open_sheet(path, **layout)
-        dropped, notes = sheet.select(drop), sheet.notes
-        columns = [column for column in sheet.columns if column.name not in dropped]
+        columns, notes = sheet.without(drop), sheet.notes
         timing = [sheet.find(time)] if time else time_columns(columns) or _counter(columns)
-        times = _times(sheet, timing, date_order)
+        if timing:
+            times = _times(timing, date_order, notes)
+        else:
+            times = pd.RangeIndex(1, len(sheet.rows) + 1)
+            notes.append(
+                Note("No dates were found, so the top row is taken to be the oldest", see("time"))
+            )
         columns = [column for column in columns if column not in timing]
         owner = sheet.find(group) if group else _owner(columns, times)
-        asked = list(sheet.select(target).values())
+        asked = sheet.select(target)
         numeric = _numeric([column for column in columns if column is not owner], asked, notes)
         table = pd.DataFrame({column.name: to_numbers(column, notes) for column in numeric}, times)
+        _refuse_repeats(times, owner, sheet.rows)
         if owner:
-            table = _side_by_side(table[[column.name for column in asked or numeric]], owner, notes)
-        else:
-            _refuse_repeats(times, sheet.rows)
+            table = _side_by_side(table[list(asked or table)], owner, notes)
         if len(table) > 1 and table.index.is_monotonic_decreasing:
             notes.append(
                 Note("The newest row comes first, so the rows are taken from the bottom up.")
             )
-        table, found = _on_grid(table.sort_index(), gaps, step, notes)
-        names = list(table) if owner else [column.name for column in asked] or _unfinished(table)
-        series, inputs = _without_gaps(table, names, gaps, notes)
+        table = table.sort_index()
+        found = _step(table.index, step, notes)
+        if gaps != "ignore" and len(table) > 1:
+            table = _with_missing_times(table, found)
+        unfinished = list(table.columns[table.iloc[-1].isna()])
+        names = list(table) if owner else list(asked or unfinished or table)
+        series, inputs = _split(_without_holes(table, gaps, notes), names)
     told = some(f"{quote(one.name)} ({len(one):,} values)" for one in series)
     notes.append(Note(f"To forecast: {told}", see("target")))
-    return SeriesSheet(
-        series, inputs, found, timing[0].name if timing else "step", notes, numeric[0].decimal
-    )
+    time_name = timing[0].name if timing else "step"
+    return SeriesSheet(series, inputs, found, time_name, notes, numeric[0].decimal)
 
 
 def _counter(columns: list[Column]) -> list[Column]:
-    """Return the first column if it moves in equal steps, as 1, 2, 3 or seconds do."""
-    values = columns[0].plain_numbers if len(columns) > 1 else None
-    steps = np.zeros(1) if values is None or len(values) < 3 else np.diff(values)
-    return (
-        columns[:1]
-        if (usual := np.median(steps)) and np.mean(np.isclose(steps, usual, 0.02, 0)) > 0.8
-        else []
-    )
+    """Return the first column if it mostly moves in equal steps, as 1, 2, 3 or seconds do."""
+    counts = len(columns) > 1 and columns[0].uneven_steps(0.02) < (len(columns[0].cells) - 1) / 5
+    return columns[:1] if counts else []
 
 
-def _times(sheet: Sheet, timing: list[Column], date_order: str | None) -> pd.Index:
-    if not timing:
-        sheet.notes.append(
-            Note("No dates were found, so the top row is taken to be the oldest", see("time"))
-        )
-        return pd.RangeIndex(1, len(sheet.rows) + 1)
-    column, found = timing[0], readings(timing)
-    if date_order in found:
-        found = {date_order: found[date_order]}
-    times = next(iter(found.values()))
+def _times(timing: list[Column], date_order: str | None, notes: list[Note]) -> pd.Index:
+    column, found = timing[0], read_times(timing)
+    times = found.get(str(date_order), next(iter(found.values())))
     if times.isna().mean() > 0.5 and column.kind == "number":
-        times = pd.Index(to_numbers(column, sheet.notes))
-    elif len(found) > 1:
-        orders = Option("date_order", "day"), " or ", Option("date_order", "month")
+        times = pd.Index(to_numbers(column, notes))
+    elif len(found) > 1 and date_order not in found:
         doubt = f"In {column}, either the day or the month may come first"
-        sensible = [
-            k for k, dates in found.items() if _is_even(dates.dropna().unique().sort_values())
+        even = [
+            first
+            for first, dates in found.items()
+            if _is_even(dates.dropna().unique().sort_values())
         ]
-        if len(sensible) != 1:
+        if len(even) != 1:
+            orders = Option("date_order", "day"), " or ", Option("date_order", "month")
             raise refusal(doubt, ". Use ", *orders, ".")
-        times = found[sensible[0]]
-        sheet.notes.append(
-            Caution(doubt, f". The {sensible[0]} is taken, which leaves no gap", see("date_order"))
+        times = found[even[0]]
+        notes.append(
+            Caution(f"{doubt}. The {even[0]} is taken, which leaves no gap", see("date_order"))
         )
-    if times.isna().any():
-        at = int(times.isna().argmax())
-        held = f"Cell {column.address(at)} holds {quote(column.cells[at])}"
+    if len(unread := np.flatnonzero(times.isna())):
         raise refusal(
-            held,
-            ", which is no date. Write it as 2026-03-01, or leave the row out",
+            f"Cell {column.address(unread[0])} holds {quote(column.cells[unread[0]])}, which is no "
+            "date. Write it as 2026-03-01, or leave the row out",
             see("rows", "time"),
         )
-    sheet.notes.append(
-        Note(
-            f"Time: {some(timing)}, from {shown(times.min())} to {shown(times.max())}", see("time")
-        )
-    )
+    span = f"from {_shown(times.min())} to {_shown(times.max())}"
+    notes.append(Note(f"Time: {some(timing)}, {span}", see("time")))
     return times
 
 
 def _owner(columns: list[Column], times: pd.Index) -> Column | None:
-    """Find the column that tells apart the rows of one time."""
-    labels = (
-        c for c in columns if not times.is_unique and (c.kind == "text" or named_as_identifier(c))
-    )
-    telling = (
-        c for c in labels if pd.MultiIndex.from_arrays([times, c.cells.astype(str)]).is_unique
-    )
-    return next((column for column in telling if len(set(column.cells)) <= len(times) / 5), None)
+    """Find the column of names that tells apart the rows of one time, with a few rows for each."""
+    names = (c for c in columns if c.kind == "text" or c.named_as("identifier"))
+    telling = (c for c in names if pd.MultiIndex.from_arrays([times, c.codes]).is_unique)
+    owners = (column for column in telling if len(column.distinct) <= len(times) / 5)
+    return None if times.is_unique else next(owners, None)
 
 
-def _numeric(columns: list[Column], asked: list[Column], notes: list[Note]) -> list[Column]:
+def _numeric(columns: list[Column], asked: dict[str, Column], notes: list[Note]) -> list[Column]:
     kept = []
     for column in columns:
-        reason = (
-            "it holds text"
-            if column.kind == "text"
-            else reason_to_leave_out(column, first=False, alone=len(columns) == 1)
-        )
-        filled = np.count_nonzero(column.cells != "")
-        reason = reason or (
-            "it has hardly any values" if filled < min(8, len(column.cells) / 5) else None
-        )
-        if reason and column not in asked:
+        reason = column.reason_to_leave_out(alone=len(columns) == 1)
+        if column.kind == "text":
+            reason = "it holds text"
+        elif np.count_nonzero(column.cells != "") < min(8, len(column.cells) / 5):  # remarks
+            reason = reason or "it has hardly any values"
+        if reason and column.name not in asked:
             notes.append(Caution(f"Left out {column}: {reason}."))
         else:
             kept.append(column)
-    if not kept or not set(asked) <= set(kept):
+    if not kept or not set(asked.values()) <= set(kept):
         raise refusal(
             "No column of numbers is left to forecast", see("target", "time", "separator")
         )
     return kept
 
 
-def _side_by_side(values: pd.DataFrame, owner: Column, notes: list[Note]) -> pd.DataFrame:
-    notes.append(Note(f"Each value of {owner} has its own series", see("group")))
-    parts: dict[str, pd.Series] = {}
-    for name, rows in pd.Series(range(len(values))).groupby(
-        to_text(owner, notes), sort=False, dropna=False
-    ):
-        if pd.isna(name):
-            raise ValueError(
-                f"Cell {owner.address(rows.iloc[0])} is empty. Give every row its series."
-            )
-        _refuse_repeats(values.index[rows], owner.rows[rows])
-        parts |= {f"{name}: {title}": column.iloc[rows] for title, column in values.items()}
-    return pd.DataFrame(parts)
-
-
-def _refuse_repeats(times: pd.Index, rows: np.ndarray) -> None:
-    if not times.is_unique:
-        time = times[times.duplicated()][0]
-        first, second = rows[times == time][:2] + 1
-        fault = f"Rows {first} and {second} have the same time, {shown(time)}. Keep only one."
-        raise refusal(fault, " If they belong to different series, name that column", see("group"))
-
-
-def _on_grid(
-    table: pd.DataFrame, gaps: str, trained: str | None, notes: list[Note]
-) -> tuple[pd.DataFrame, str | float]:
-    """Give each missing time a blank row, unless gaps are to be ignored."""
-    times, dated = table.index, isinstance(table.index, pd.DatetimeIndex)
-    if len(times) < 2:
-        return table, (trained or "1D") if dated else 1
-    usual = pd.Series(times).diff().median()
-    step = (trained or time_step(times)) if dated else float(usual)
-    if (
-        dated
-        and trained
-        and not 0.5 < usual / (np.diff(dates_from(times[0], trained, 9)).mean()) < 2.5
-    ):
-        own, wanted = (step_in_words(one) for one in (time_step(times), trained))
-        raise ValueError(
-            f"The sheet's step is: {own}. The model's is: {wanted}. Train on this sheet."
-        )
-    if dated:
-        notes.append(Note(f"Step: {step_in_words(str(step))}."))
-    if gaps == "ignore":
-        return table, step
-    count = int(
-        min((times[-1] - times[0]) / usual * (3 if trained else 1.2) + 2, _MOST_FILLED * len(times))
-    )
-    grid = _steps_from(times[0], step, count)
-    places = (
-        grid.get_indexer(times)
-        if dated
-        else grid.get_indexer(times, "nearest", tolerance=usual / 10)
-    )
-    if (places < 0).any():
-        fault = f"The times do not keep to equal steps: see {shown(times[places.argmin()])}."
+def _refuse_repeats(times: pd.Index, owner: Column | None, rows: np.ndarray) -> None:
+    keys = pd.MultiIndex.from_arrays([times, owner.codes]) if owner else times
+    if len(repeats := keys[keys.duplicated()]):
+        first, second, *_ = np.flatnonzero(keys.isin(repeats[:1]))
         raise refusal(
-            fault,
-            " Correct it, or use ",
-            Option("gaps", "ignore"),
-            " to take the rows as they come.",
+            f"Rows {rows[first] + 1} and {rows[second] + 1} have the same time, "
+            f"{_shown(times[first])}. Keep only one. If they belong to different series, name "
+            "that column",
+            see("group"),
         )
-    return table.set_axis(places).reindex(range(places[-1] + 1)).set_axis(
-        grid[: places[-1] + 1]
-    ), step
 
 
-def _unfinished(table: pd.DataFrame) -> list[str]:
-    return list(table.columns[table.iloc[-1].isna()]) or list(table)
+def _side_by_side(table: pd.DataFrame, owner: Column, notes: list[Note]) -> pd.DataFrame:
+    notes.append(Note(f"Each value of {owner} has its own series", see("group")))
+    parts = table.groupby(to_groups(owner, np.arange(len(table)), notes).to_numpy(), sort=False)
+    return pd.DataFrame({f"{name}: {title}": part[title] for name, part in parts for title in part})
 
 
-def _without_gaps(
-    table: pd.DataFrame, names: list[str], gaps: str, notes: list[Note]
-) -> tuple[list[pd.Series], pd.DataFrame]:
+def _step(times: pd.Index, trained: str | None, notes: list[Note]) -> Step:
+    """Return the step between rising times. For dates, that of a trained model comes first."""
+    if not isinstance(times, pd.DatetimeIndex):
+        return float(_usual_gap(times)) if len(times) > 1 else 1
+    if len(times) < 2:
+        return trained or "1D"
+    # Weekends and the odd gap stretch the steps of a few rows, so only another scale is refused.
+    if trained and not 0.5 < _usual_gap(times) / _mean_gap(times[0], trained) < 2.5:
+        raise ValueError(
+            f"The sheet's step is: {step_in_words(time_step(times))}. "
+            f"The model's is: {step_in_words(trained)}. Train on this sheet."
+        )
+    step = trained or time_step(times)
+    notes.append(Note(f"Step: {step_in_words(step)}."))
+    return step
+
+
+def _with_missing_times(table: pd.DataFrame, step: Step) -> pd.DataFrame:
+    """Give each missing time a blank row."""
+    times, gap = table.index, _mean_gap(table.index[0], step)
+    spanned = int((times[-1] - times[0]) / gap * 1.2) + 2  # months and weekends vary a little
+    grid = _steps_from(times[0], step, min(spanned, 10 * len(times)))  # a typo may span centuries
+    slack = gap * 0 if isinstance(step, str) else gap / 10  # numbers may have been rounded
+    places = grid.get_indexer(times, "nearest", tolerance=slack)
+    if (places < 0).any():
+        fault = f"The times do not keep to equal steps: see {_shown(times[places.argmin()])}."
+        raise refusal(fault, " Correct it, or use ", _AS_THEY_COME)
+    return table.set_axis(grid[places]).reindex(grid[: places[-1] + 1])
+
+
+def _without_holes(table: pd.DataFrame, gaps: str, notes: list[Note]) -> pd.DataFrame:
+    """Apply the rule for blanks that have values both before and after them."""
     if empty := [name for name in table if table[name].isna().all()]:
         raise refusal(f"{quote(empty[0])} has no value. Leave it out", see("drop"))
     holes = table.isna() & table.ffill().notna() & table.bfill().notna()
-    if count := int(holes.to_numpy().sum()):
-        name = holes.any().idxmax()
-        fault = f"{quote(name)} has no value for {shown(holes[name].idxmax())}" + (
-            f" ({count:,} gaps in all)" if count > 1 else ""
-        )
-        if gaps == "refuse":
-            fill, ignore = Option("gaps", "fill"), Option("gaps", "ignore")
-            raise refusal(
-                fault,
-                ". Add it, or use ",
-                fill,
-                " to repeat the last value, or ",
-                ignore,
-                " to take the rows as they come.",
-            )
-        done = (
-            "The last value is repeated there" if gaps == "fill" else "Such times are passed over"
-        )
-        notes.append(Caution(f"{fault}. {done}."))
-        table = table.mask(holes, table.ffill()) if gaps == "fill" else table[~holes.any(axis=1)]
-    if len(names) < table.shape[1]:  # further inputs need every column from the same start
-        table = table[table.ffill().notna().all(axis=1)]
-    series = [table[name].dropna() for name in names]
-    aligned = all(one.index.equals(series[0].index) for one in series)
-    if not aligned and len(names) < table.shape[1]:
+    if not (count := holes.to_numpy().sum()):
+        return table
+    name, in_all = holes.any().idxmax(), f" ({count:,} gaps in all)" if count > 1 else ""
+    fault = f"{quote(name)} has no value for {_shown(holes[name].idxmax())}{in_all}."
+    if gaps == "refuse":
+        fill = Note(Option("gaps", "fill"), " to repeat the last value")
+        raise refusal(fault, " Add it, or use ", fill, ", or ", _AS_THEY_COME)
+    if gaps == "fill":
+        notes.append(Caution(f"{fault} The last value is repeated there."))
+        return table.mask(holes, table.ffill())
+    notes.append(Caution(f"{fault} Such times are passed over."))
+    return table[~holes.any(axis="columns")]
+
+
+def _split(table: pd.DataFrame, names: list[str]) -> tuple[list[pd.Series], pd.DataFrame]:
+    """Return the series with these names, and the other columns from the same start."""
+    if has_inputs := len(names) < table.shape[1]:
+        table = table[table.ffill().notna().all(axis="columns")]
+    series, inputs = [table[name].dropna() for name in names], table.drop(columns=names)
+    if _aligned(series):
+        return series, inputs.loc[series[0].index[0] :]
+    if has_inputs:
         raise refusal(
             "With further columns, the targets must end in the same row. "
             "Name all as targets, or leave some out",
             see("target", "drop"),
         )
-    inputs = table.drop(columns=names)
-    return series, inputs.loc[series[0].index[0] :] if aligned else inputs.iloc[:0]
+    return series, inputs.iloc[:0]
 
 
-def _plain_index(times: pd.Index, step: str | float) -> pd.Index:
-    if isinstance(step, str):
-        return times if _is_even(times, step) else pd.RangeIndex(len(times))
-    whole = (times % 1 == 0).all() and (np.diff(times) == step).all()
-    return times.astype(int) if whole else pd.RangeIndex(len(times))
+def _aligned(series: list[pd.Series]) -> bool:
+    return all(one.index.equals(series[0].index) for one in series)
 
 
-def _steps_from(first: pd.Timestamp | float, step: str | float, count: int) -> pd.Index:
+def _steps_from(first: pd.Timestamp | float, step: Step, count: int) -> pd.Index:
     if isinstance(step, str):
         return dates_from(first, step, count)
     return pd.Index([float(f"{first + step * k:.12g}") for k in range(count)])
 
 
-def _is_even(times: pd.DatetimeIndex, step: str | None = None) -> bool:
-    return len(times) < 2 or bool(
-        (dates_from(times[0], step or time_step(times), len(times)) == times).all()
+def _usual_gap(times: pd.Index) -> pd.Timedelta | float:
+    return pd.Series(times).diff().median()
+
+
+def _mean_gap(first: pd.Timestamp | float, step: Step) -> pd.Timedelta | float:
+    return pd.Series(_steps_from(first, step, 11)).diff().mean()
+
+
+def _is_even(times: pd.Index, step: Step | None = None) -> bool:
+    return len(times) < 2 or all(
+        _steps_from(times[0], step or time_step(times), len(times)) == times
     )
 
 
-def shown(time: object) -> str:
+def _plain_index(times: pd.Index, step: Step) -> pd.Index:
+    """Return dates or whole numbers in equal steps, or else a count of the rows."""
+    if isinstance(step, str) and _is_even(times, step):
+        return times
+    whole = not isinstance(step, str) and all(times % 1 == 0) and _is_even(times, step)
+    return times.astype(int) if whole else pd.RangeIndex(len(times))
+
+
+def _shown(time: object) -> str:
     """Write a time as briefly as it allows."""
     return str(time).removesuffix(" 00:00:00").removesuffix(".0")

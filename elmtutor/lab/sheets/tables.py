@@ -10,22 +10,20 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from elmtutor.lab.sheets.columns import Column, to_text
-from elmtutor.lab.sheets.dates import time_columns
-from elmtutor.lab.sheets.doubts import key_of, names_groups, wild_cells
-from elmtutor.lab.sheets.matching import Needs, match, read_features, read_target
-from elmtutor.lab.sheets.opening import Sheet, naming, open_sheet, without_gaps
-from elmtutor.lab.sheets.roles import (
-    choose_features,
-    choose_targets,
-    read_groups,
+from elmtutor.lab.sheets.cells import as_text
+from elmtutor.lab.sheets.columns import (
+    Column,
     read_times,
-    target_columns,
+    time_columns,
+    to_groups,
+    to_numbers,
+    to_text,
 )
-from elmtutor.lab.sheets.targets import read_targets
-from elmtutor.notes import Caution, Note, Option, quote, refusal, some
-
-__all__ = ["Table", "read_table"]
+from elmtutor.lab.sheets.dates import in_order
+from elmtutor.lab.sheets.matching import Needs, match, read_features, read_target
+from elmtutor.lab.sheets.opening import FORECAST, Sheet, naming, open_sheet, without_gaps
+from elmtutor.lab.sheets.targets import choose_targets, read_targets, targets_in_file
+from elmtutor.notes import Caution, Note, Option, quote, refusal, see, some
 
 Columns = str | int | Iterable[str | int]
 Value = TypeVar("Value", bound=str | float)
@@ -171,72 +169,46 @@ def read_table(
             na_values=_as_list(na_values),
             transpose=transpose,
         )
-        dropped, kept, texts = (found.select(_as_list(keys)) for keys in (drop, keep, categorical))
-        wanted = [column for column in found.columns if column.name not in dropped]
+        wanted = found.without(dropped := _as_list(drop))
+        kept, texts = (found.select(_as_list(keys)) for keys in (keep, categorical))
         keys = None if isinstance(target, int) and target == -1 else _as_list(target)
         aside = []
         if target_file is not None:
-            aside = target_columns(found, Path(target_file), keys, transpose, _as_list(na_values))
+            aside = targets_in_file(found, Path(target_file), keys, transpose, _as_list(na_values))
         if like is not None:
-            return _table_like(like, found, wanted, aside, missing, path)
-        grouping, timing = ([] if key is None else [found.find(key)] for key in (group, time))
+            return _warned(_table_like(like, found, wanted, aside, missing), path)
+
+        grouping, timing = ([found.find(key) for key in _as_list(one)] for one in (group, time))
         wanted = [c for c in wanted if c not in grouping + timing or c.name in kept]
         targets = aside or choose_targets(found, keys, wanted)
         y, task = read_targets(targets, task, found.notes) if targets else ({}, None)
         if dropped:
-            found.notes.append(Note(f"Left out as asked: {some(dropped.values())}."))
+            found.notes.append(Note(f"Left out as asked: {some(found.select(dropped).values())}."))
         others = [column for column in wanted if column not in targets]
-        X = choose_features(others, kept, texts, found.notes, path)
-        found.notes += wild_cells([c for c in others + targets if c.name in X | y], X | y)
+        X = _features(others, kept, texts, found.notes, path)
+        found.notes += _wild_cell(others + targets, X | y)
         found.columns += aside
         needed = {c.name: to_text(c, []) for c in grouping if missing == "drop"} | X | y
         frame = without_gaps(found, needed, missing, targets=y)
-        times = read_times(timing or time_columns(others), named=bool(timing))
-        groups = read_groups(grouping[0], frame.index) if grouping else None
-        identifiers = {
-            c.name: pd.Series(pd.factorize(c.cells[frame.index])[0], name=key_of(c))
-            for c in others
-            if names_groups(c, is_feature=c.name in X)
-        }
-
-    proven = found.grid.target_name or aside  # a separate target shows which way the samples lie
-    if targets and found.header is None and len(found.columns) > len(frame) and not proven:
-        found.notes.append(Caution("There are more columns than rows.", TRANSPOSE))
-    table = _table(found, frame, list(X), list(y), task, path)
-    times = None if times is None else times.iloc[frame.index].reset_index(drop=True)
-    return replace(table, groups=groups, times=times, identifiers=identifiers)
-
-
-def _table(
-    found: Sheet, frame: pd.DataFrame, X: list[str], y: list[str], task: str | None, path: Path
-) -> Table:
-    for note in found.notes:
-        if note.level == "warning":
-            warnings.warn(Note(f"{path.name}: ", note), stacklevel=3)
-    sources = found.rows[frame.index] + 1
-    frame = frame.reset_index(drop=True).infer_objects()
-    return Table(
-        X=frame[X],
-        y=frame[y].squeeze(axis="columns") if y else None,
-        task=task,
-        notes=found.notes,
-        columns=[column.name for column in found.columns],
-        rows=sources,
-    )
-
-
-def _as_list(value: Value | Iterable[Value] | None) -> list[Value]:
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        proven = found.grid.target_name or aside  # a separate target shows how the samples lie
+        if targets and found.header is None and len(found.columns) > len(frame) and not proven:
+            found.notes.append(Caution("There are more columns than rows.", TRANSPOSE))
+        times = _times(timing or time_columns(others), named=bool(timing))
+        table = _table(found, frame[list(X)], frame[list(y)], task, grouping, times)
+    identifiers = {
+        column.name: pd.Series(pd.factorize(column.codes[frame.index])[0], name=column.key)
+        for column in others
+        if column.names_groups
+    }
+    return _warned(replace(table, identifiers=identifiers), path)
 
 
 def _table_like(
-    like: Table, found: Sheet, wanted: list[Column], aside: list[Column], missing: str, path: Path
+    like: Table, found: Sheet, wanted: list[Column], aside: list[Column], missing: str
 ) -> Table:
+    """Read a test set: the columns of the training table, as the same kinds."""
     features, targets = list(like.X), list(pd.DataFrame(like.y))
-    texts = list(like.X.select_dtypes(exclude="number"))
-    needs = Needs(features, targets, like.columns, texts)
+    needs = Needs(features, targets, like.columns, list(like.X.select_dtypes(exclude="number")))
     columns = match(needs, wanted, found.notes)
     if len(aside) == len(targets):
         columns |= dict(zip(targets, aside, strict=True))
@@ -250,17 +222,135 @@ def _table_like(
     y = {columns[name].name: read_target(columns[name], label, found.notes) for name in targets}
     found.columns += aside
     frame = without_gaps(found, X | y, missing, targets=y).set_axis([*features, *targets], axis=1)
-    table = _table(found, frame, features, targets, like.task, path)
+    grouping = [c for c in wanted if like.groups is not None and c.name == like.groups.name]
+    times = None if like.times is None else _times(time_columns(wanted), named=False)
+    table = _table(found, frame[features], frame[targets], like.task, grouping, times)
     if label is not None and isinstance(table.y.iloc[0], str) != isinstance(label, str):
         odd = some(quote(text) for text in table.y.unique() if not text.lstrip("-").isdigit())
         raise ValueError(
             f"The classes are whole numbers in training, but here is {odd}. Correct it."
         )
-    if (
-        like.times is not None
-        and (times := read_times(time_columns(wanted), named=False)) is not None
-    ):
-        table = replace(table, times=times.iloc[frame.index].reset_index(drop=True))
-    if like.groups is None or like.groups.name not in (names := {c.name: c for c in wanted}):
-        return table
-    return replace(table, groups=read_groups(names[like.groups.name], frame.index))
+    return table
+
+
+def _table(
+    found: Sheet,
+    X: pd.DataFrame,
+    y: pd.DataFrame,
+    task: str | None,
+    grouping: list[Column],
+    times: pd.Series | None,
+) -> Table:
+    """Gather the parts. The index of X holds the positions of the samples that are left."""
+    left = X.index
+    X, y = (part.reset_index(drop=True).infer_objects() for part in (X, y))
+    return Table(
+        X=X,
+        y=y.squeeze(axis="columns") if len(y.columns) else None,
+        task=task,
+        notes=found.notes,
+        columns=[column.name for column in found.columns],
+        rows=found.rows[left] + 1,
+        groups=to_groups(grouping[0], left, []) if grouping else None,
+        times=None if times is None else times.iloc[left].reset_index(drop=True),
+    )
+
+
+def _warned(table: Table, path: Path) -> Table:
+    for note in table.notes:
+        if note.level == "warning":
+            warnings.warn(Note(f"{path.name}: ", note), stacklevel=3)
+    return table
+
+
+def _features(
+    columns: list[Column],
+    keep: dict[str, Column],
+    categorical: dict[str, Column],
+    notes: list[Note],
+    path: Path,
+) -> dict[str, np.ndarray]:
+    """Read each column as numbers or as a category, or leave it out."""
+    features, left_out = {}, []
+    way_out = Note(" Or read it in another way", see("rows", "na_values", "categorical", "drop"))
+    for column in columns:
+        name, alone = column.name, len(columns) == 1
+        reason = column.reason_to_leave_out(first=column is columns[0], alone=alone)
+        if reason and name not in keep | categorical:
+            notes.append(Caution(f"Left out {column}: {reason}", see("keep")))
+            left_out += [" ", notes[-1]]
+        elif column.kind == "text" or name in categorical:
+            features[name] = to_text(column, notes)
+            listed = some(map(quote, sorted(set(features[name]) - {None})), 5)
+            notes.append(
+                Note(f"{column} is a category, to be one-hot encoded: {listed}", see("drop"))
+            )
+        else:
+            features[name] = to_numbers(column, notes, way_out)
+            # Row numbers that were scaled and rounded, or that start again once or twice.
+            counts = len(column.cells) >= 20 and column.uneven_steps(tolerance=0.1) <= 2
+            if counts and not alone and name not in keep:
+                notes.append(
+                    Caution(
+                        f"The values of {column} change in equal steps, as row numbers do, and so "
+                        "can give a sorted target away.",
+                        Note(" Use ", Option("drop", column.key), ", or "),
+                        Note(Option("keep", column.key), " if it is a feature."),
+                    )
+                )
+    if features:
+        return features
+    need = "No column of features was found beside the target."
+    series = Note(" If its values follow one another in time,", FORECAST)
+    if columns:
+        raise refusal(need, *([series] if time_columns(columns) else left_out))
+    raise refusal(
+        need,
+        series,
+        Note(
+            " If the features are in another file, read that with ",
+            Option("target_file", path.name),
+        ),
+        Note(". If one cell holds a whole row, name the ", Option("separator"), "."),
+    )
+
+
+def _wild_cell(columns: list[Column], values: dict[str, np.ndarray]) -> list[Note]:
+    """Warn of the first value that lies so far out that scaling would flatten the rest."""
+    for column in (c for c in columns if c.name in values and values[c.name].dtype == float):
+        if len(known := np.unique(column.known)) < 15:  # too few to show a range
+            continue
+        low, high = known[1], known[-2]
+        for value, gap in (known[0], low - known[0]), (known[-1], known[-1] - high):
+            if gap > 8 * (high - low):  # the others would get a ninth of the scale, or less
+                at = int(np.argmax(column.numbers == value))
+                fact = (
+                    f"Cell {column.address(at)} ({quote(column.name)}) holds {value:.12g}, and "
+                    f"nearly all the others lie from {low:.4g} to {high:.4g}. If it means that a "
+                    "value is missing, use "
+                )
+                mark = Option("na_values", as_text(column.cells[at]))
+                return [Caution(fact, mark, " with ", Option("missing", "impute"), ".")]
+    return []
+
+
+def _times(columns: list[Column], *, named: bool) -> pd.Series | None:
+    if not columns:
+        return None
+    if named and columns[0].kind == "number":
+        return pd.Series(to_numbers(columns[0], []), name=columns[0].name)
+    # Only their order matters here, so the reading that puts the rows in order will do.
+    times, *others = sorted(read_times(columns).values(), key=in_order, reverse=True)
+    if not others or in_order(times):
+        return pd.Series(times, name=columns[0].name)
+    if named:
+        raise ValueError(
+            f"In {columns[0]}, day and month cannot be told apart. Put the year first."
+        )
+    return None
+
+
+def _as_list(value: Value | Iterable[Value] | None) -> list[Value]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]

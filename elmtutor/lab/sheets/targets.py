@@ -1,24 +1,25 @@
-"""The column to predict: classes or quantities."""
+"""The columns to predict, and whether they hold classes or quantities."""
 
 import re
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from elmtutor.lab.sheets.cells import as_text, kind_of, parse_number
+from elmtutor.lab.sheets.cells import as_text, kind_of, letter
 from elmtutor.lab.sheets.columns import Column, to_numbers, to_text
-from elmtutor.lab.sheets.formats import letter
+from elmtutor.lab.sheets.opening import Sheet, naming, open_sheet, unused_name
 from elmtutor.notes import Caution, Note, Option, quote, refusal, see, some
 
-_TARGET_NAME = re.compile(
-    "class|label|target|outcome|species|diagnosis|类别|标签|分类", re.IGNORECASE
+_WAY_OUT = Note(
+    " If it is a class, use ",
+    Option("task", "classification"),
+    ". Or name another target",
+    see("target"),
 )
-_SIDE_NAME = re.compile(r"id|remarks?|notes?|comments?|prediction.*|备注|[序编]号", re.IGNORECASE)
-_SEVERAL = "regression", "because there are several targets"
-_CLASSES = Option("task", "classification")
-_WAY_OUT = Note(" If it is a class, use ", _CLASSES, ". Or name another target", see("target"))
+_CODE = re.compile(r"0\d|\d+[eE]\d|\(|.*-$")  # labels, though they parse: 001, 1E3, (1), 1-
 
 
 def guess_task(y: ArrayLike) -> tuple[str, str]:
@@ -46,91 +47,129 @@ def guess_task(y: ArrayLike) -> tuple[str, str]:
     return task, f"because the target has {len(classes):,} different whole numbers"
 
 
-def read_targets(
-    columns: list[Column], task: str | None, notes: list[Note]
-) -> tuple[dict[str, np.ndarray], str]:
-    """Return the values of each target, with gaps as None or NaN, and the task."""
-    for column in columns:
-        if not any(column.cells != "") or (column.kind == "date" and task is None):
-            held = "holds dates" if column.kind == "date" else "is empty"
-            raise refusal(f"The target, {column}, {held}. Name the right one", see("target"))
-    notes.append(
-        Note(
-            f"Target: {' and '.join(map(str, columns)) if len(columns) < 4 else some(columns, 2)}",
-            see("target"),
-        )
-    )
-    if len(columns) > 1 and task == "classification":
-        raise refusal("Several targets need regression. For classes, name only one", see("target"))
-    reason = "as asked"
-    if task is None:
-        task, reason = _guess_task(columns[0]) if len(columns) == 1 else _SEVERAL
-    notes.append(Note(f"Task: {task}, {reason}", see("task")))
-    if task == "regression":
-        return {column.name: to_numbers(column, notes, _WAY_OUT) for column in columns}, task
-    return {columns[0].name: to_labels(columns[0], notes)}, task
+def choose_targets(
+    sheet: Sheet, keys: list[str | int] | None, wanted: list[Column]
+) -> list[Column]:
+    """Return the columns that the keys name, or else the last of those that are wanted."""
+    if keys is None:
+        sheet.notes += _doubts_about_last(wanted[-1], wanted[:-1]) if wanted else []
+        return wanted[-1:]
+    targets = list(sheet.select(keys).values())
+    if both := [column for column in targets if column not in wanted]:
+        raise refusal(f"{both[0]} cannot be both the target and left out", see("target", "drop"))
+    return targets
 
 
-def doubt_about_last(target: Column, others: list[Column]) -> list[Note]:
+def _doubts_about_last(target: Column, others: list[Column]) -> list[Note]:
     """Warn if the last column, which is the default target, seems to be the wrong one."""
-    likelier = [column for column in others if _TARGET_NAME.fullmatch(column.name)]
-    # Many files without a header put the label first. Their last column looks like a feature.
-    if (
-        len(others) > 1
-        and not target.heading
-        and _has_fractions(target) == _has_fractions(others[-1])
-    ):
+    likelier = [column for column in others if column.named_as("target")]
+    # Many files without a header put the label first. Their last column looks like its neighbour.
+    unnamed_numbers = len(others) > 1 and not target.heading and target.kind == "number"
+    if unnamed_numbers and others[-1].kind == "number" and others[-1].whole == target.whole:
         texts = [column for column in others if column.kind == "text"]
-        if len(texts) == 1 and target.kind == "number":
+        if len(texts) == 1:
             likelier += texts
-        elif _has_fractions(target) and _has_fractions(others[0]) is False:
-            labels = np.unique(
-                others[0].plain_numbers if others[0].plain_numbers is not None else [0]
-            )
-            numbered = 1 < len(labels) <= len(target.cells) / 3 and np.ptp(labels) < 2.5 * len(
-                labels
-            )
-            likelier += others[:1] if numbered and len(labels) <= 50 else []
-    if likelier and not _TARGET_NAME.fullmatch(target.name):
-        advice = Note(
-            f"If you mean {likelier[0]}, use ", Option("target", letter(likelier[0].index)), "."
-        )
-    elif _SIDE_NAME.fullmatch(target.name):
+        elif not target.whole and _numbers_classes(others[0]):
+            likelier += others[:1]
+    if likelier and not target.named_as("target"):
+        option = Option("target", letter(likelier[0].index))
+        advice = Note(f"If you mean {likelier[0]}, use ", option, ".")
+    elif target.named_as("remark"):
         advice = Note("If you mean another, name it and leave this one out", see("target", "drop"))
     else:
         return []
     return [Caution(f"The target is {quote(target.name)}, because it comes last. ", advice)]
 
 
+def _numbers_classes(column: Column) -> bool:
+    """Recognise a few whole numbers that lie close together, each in several rows."""
+    count = len(column.distinct)
+    few = 1 < count <= min(50, len(column.cells) / 3)
+    return few and column.whole and np.ptp(column.known) < 2.5 * count
+
+
+def targets_in_file(
+    sheet: Sheet,
+    path: Path,
+    keys: list[str | int] | None,
+    transpose: bool,
+    na_values: list[str | float],
+) -> list[Column]:
+    """Return the targets of a second file, once it is clear that its rows are the same samples."""
+    decimal = "," if sheet.columns[0].decimal == "," else None  # 9,99 is then not two cells
+    with naming(path):
+        other = open_sheet(
+            path.expanduser(),
+            separator=sheet.grid.separator if decimal else None,
+            decimal=decimal,
+            transpose=transpose,
+            na_values=na_values,
+        )
+        if len(other.rows) != len(sheet.rows):
+            raise ValueError(
+                f"It has {len(other.rows):,} samples, and the features have {len(sheet.rows):,}. "
+                "Give each file one row for each sample, in the same order."
+            )
+        shared = {column.heading: column for column in sheet.columns if column.heading}
+        for column in other.columns:
+            if (twin := shared.get(column.heading)) and any(
+                column.each(as_text) != twin.each(as_text)
+            ):
+                raise ValueError(
+                    f"Both files have a column {quote(column.name)}, but with other values. Put "
+                    "the rows in the same order, or rename one."
+                )
+        *firsts, last = other.columns
+        useful = [
+            c for c in firsts if c.heading not in shared and not c.reason_to_leave_out(first=True)
+        ]
+        targets = [*useful, last] if keys is None else list(other.select(keys).values())
+    names = [column.name for column in sheet.columns]
+    for column in targets:
+        column.name = unused_name(column.heading or f"target {letter(column.index)}", names)
+    return targets
+
+
+def read_targets(
+    columns: list[Column], task: str | None, notes: list[Note]
+) -> tuple[dict[str, np.ndarray], str]:
+    """Return the values of each target, with gaps as None or NaN, and the task."""
+    for column in columns:
+        if not column.sample:
+            raise refusal(f"The target, {column}, is empty. Name the right one", see("target"))
+        if column.kind == "date" and task is None:
+            raise refusal(f"The target, {column}, holds dates.", _WAY_OUT)
+    listed = " and ".join(map(str, columns)) if len(columns) < 4 else some(columns, 2)
+    notes.append(Note(f"Target: {listed}", see("target")))
+    if len(columns) > 1 and task == "classification":
+        raise refusal("Several targets need regression. For classes, name only one", see("target"))
+    reason = "as asked"
+    if task is None:
+        task, reason = guess_task(pd.DataFrame({c.name: _as_they_look(c) for c in columns}))
+    notes.append(Note(f"Task: {task}, {reason}", see("task")))
+    if task == "regression":
+        return {column.name: to_numbers(column, notes, _WAY_OUT) for column in columns}, task
+    return {columns[0].name: to_labels(columns[0], notes)}, task
+
+
+def _as_they_look(column: Column) -> np.ndarray:
+    """Return a target as numbers if it holds them, and else as text. Codes such as 001 are text."""
+    if column.kind != "number" or all(re.fullmatch(r"0\d+", str(c)) for c in column.distinct):
+        return column.each(as_text)
+    unread = Counter(column.cells[np.isnan(column.numbers)])
+    if any(count == 1 and kind_of(cell) == "text" for cell, count in unread.items()):
+        return to_numbers(column, [], _WAY_OUT)  # a lone word is a slip and no class, so refuse it
+    return column.numbers
+
+
 def to_labels(column: Column, notes: list[Note]) -> np.ndarray:
     """Return whole numbers as integers, so 1 and 1.0 are one class, and anything else as text."""
-    present = {cell for cell in set(column.cells) if kind_of(cell) != "missing"}
-    numbers = {cell: parse_number(cell, column.decimal) for cell in present}
-    whole = {
-        cell: int(number[0])
-        for cell, number in numbers.items()
-        if number and not number[1] and number[0] % 1 == 0 and abs(number[0]) < 1e15
-        if not re.match(r"0\d|\d+[eE]\d|\(|.*-$", as_text(cell))  # codes: 001, 1E3, (1), 1-
-    }
-    if not present or len(whole) < len(present):
+    numbers = dict(zip(column.cells, column.numbers, strict=True)) if column.whole else {}
+    present = {cell: number for cell, number in numbers.items() if kind_of(cell) != "missing"}
+    # Larger numbers may have lost digits. The test also fails for the NaN of a word.
+    integers = all(abs(x) < 1e15 and not _CODE.match(as_text(c)) for c, x in present.items())
+    if not present or column.unit or not integers:
         return to_text(column, notes)
-    if respelt := sorted(as_text(c) for c, label in whole.items() if as_text(c) != str(label)):
+    if respelt := sorted(as_text(c) for c, x in present.items() if as_text(c) != str(int(x))):
         notes.append(Note(f"Labels such as {quote(respelt[0])} are read as whole numbers."))
-    return np.array([whole.get(cell) for cell in column.cells], dtype=object)
-
-
-def _has_fractions(column: Column) -> bool | None:
-    """None means that the column does not hold numbers."""
-    numbers = (parse_number(cell, column.decimal) for cell in column.cells[:1000])
-    return any(number[0] % 1 for number in numbers if number) if column.kind == "number" else None
-
-
-def _guess_task(column: Column) -> tuple[str, str]:
-    if column.kind != "number" or all(re.fullmatch(r"0\d+", as_text(c)) for c in column.cells):
-        return guess_task(column.cells.astype(str))
-    parsed = (parse_number(cell, column.decimal) for cell in column.cells)
-    task, reason = guess_task([number[0] for number in parsed if number])
-    counts = Counter(column.cells).items()
-    if task == "classification" and any(n == 1 and kind_of(c) == "text" for c, n in counts):
-        to_numbers(column, [], _WAY_OUT)  # a slip, and no class
-    return task, reason
+    return column.each(lambda cell: int(present[cell]) if cell in present else None)

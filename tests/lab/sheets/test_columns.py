@@ -137,6 +137,31 @@ def test_a_lone_counting_feature_stays(read):
     assert read([["x", "y"], *([i, i**0.5] for i in range(20))]).X.shape == (20, 1)
 
 
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [
+        (datetime.date(1970, 1, 11), 10),
+        (datetime.datetime(1970, 1, 11, 6), 10.25),
+        ("1970/1/11 6:00", 10.25),
+        ("1970-01-11T14:00:00+08:00", 10.25),
+        ("1970年1月11日", 10),
+        ("11 Jan 1970", 10),
+        ("1970Q2", 90),
+        (datetime.time(1, 2, 3), 3723),
+        ("1:02:03.5", 3723.5),
+        ("1:02 PM", 46_920),
+        (datetime.timedelta(days=2, seconds=5), 172_805),
+    ],
+)
+def test_kept_dates_count_days_and_times_count_seconds(feature, cell, number):
+    assert feature([cell] * 3, keep="x").X.x.tolist() == [number] * 3
+
+
+def test_true_among_numbers_is_not_taken_for_one(feature):
+    with pytest.raises(ValueError, match="Cell A3 holds 'TRUE'"):
+        feature([1, True, 2.5, 3.5])
+
+
 def test_ambiguous_dates_cannot_be_kept(feature):
     with pytest.raises(ValueError, match="Cell A2 holds '01/02/2026'.*2026-03-01"):
         feature(["01/02/2026", "02/02/2026"], keep="x")

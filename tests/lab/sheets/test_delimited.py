@@ -75,30 +75,48 @@ def test_random_tables_survive_random_dialects(
     assert_holds(read(data, separator="space" if mixed else None), table)
 
 
+def named(rows, names, labels):
+    return [names, *([*row[:2], labels[i % 2]] for i, row in enumerate(rows[1:]))]
+
+
 @pytest.mark.parametrize(
     ("encoding", "names", "labels"),
     [
         ("gbk", ["温度", "压力", "类别"], [1, 2]),
         ("gbk", ["a", "b", "c"], ["是", "否"]),
-        ("cp1252", ["Größe", "T (°C)", "Güte"], ["groß", "klein"]),
-        ("cp1252", ["µm", "durée", "qualité"], ["très bon", "mauvais"]),
-        ("cp1252", ["T (°C)", "area m²", "c"], ["a", "b"]),
-        ("cp1252", ["año", "señal", "categoría"], ["pequeño", "grande"]),
-        ("cp1251", ["масса", "длина", "класс"], ["норма", "износ"]),
-        ("cp950", ["溫度", "壓力", "類別"], ["正常", "磨損"]),
+        ("gbk", ["a", "b", "c"], ["合格", "不合格"]),
+        ("utf-8", ["№", "σ₁", "c"], ["α", "β"]),
         ("cp932", ["温度", "圧力", "クラス"], ["正常", "異常あり"]),
         ("cp949", ["온도", "압력", "종류"], ["정상", "고장"]),
         ("utf-16-le", ["温度", "b", "c"], ["正常", "磨损"]),
     ],
 )
-def test_encodings(read, rows, as_csv, assert_holds, encoding, names, labels):
-    table = [names, *([*row[:2], labels[i % 2]] for i, row in enumerate(rows[1:]))]
+def test_encodings_that_are_detected(read, rows, as_csv, assert_holds, encoding, names, labels):
+    table = named(rows, names, labels)
     assert_holds(read(as_csv(table).encode(encoding)), table)
 
 
-def test_the_encoding_can_be_named(read, rows, as_csv):
-    rows[0][0] = "πλάτος"
-    assert read(as_csv(rows).encode("cp1253"), encoding="cp1253").columns[0] == "πλάτος"
+@pytest.mark.parametrize(
+    ("encoding", "names", "labels"),
+    [
+        ("cp1252", ["Größe", "T (°C)", "Güte"], ["groß", "klein"]),
+        ("cp1252", ["µm", "durée", "qualité"], ["très bon", "mauvais"]),
+        ("cp1252", ["T (°C)", "area m²", "c"], ["a", "b"]),
+        ("cp1252", ["año", "señal", "categoría"], ["pequeño", "grande"]),
+        ("cp1251", ["масса", "длина", "класс"], ["норма", "износ"]),
+        ("cp1253", ["πλάτος", "b", "c"], ["a", "b"]),
+        ("cp950", ["溫度", "壓力", "類別"], ["正常", "磨損"]),
+    ],
+)
+def test_other_encodings_are_named(read, rows, as_csv, assert_holds, encoding, names, labels):
+    table = named(rows, names, labels)
+    data = as_csv(table).encode(encoding)
+    assert_holds(read(data, encoding=encoding), table)
+    try:
+        told = str(read(data))
+    except ValueError as error:
+        told = str(error)
+    assert re.search(r"as in '.*' \(`encoding=`|name its encoding", told)
 
 
 def test_accents_stored_either_way_are_one_label(read):

@@ -4,6 +4,7 @@ import io
 import re
 import tracemalloc
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -12,7 +13,7 @@ import scipy.io
 from openpyxl.styles import Font
 
 from elmtutor import read_table
-from elmtutor.lab.sheets import formats as grid
+from elmtutor.lab.sheets import formats
 
 
 def workbook(**sheets):
@@ -64,6 +65,12 @@ def test_a_formula_gives_its_saved_result(read, rows):
     assert read(patched(workbook(data=rows), "<v ?/>|<v></v>", "<v>2</v>")).X.width[0] == 2
 
 
+def test_a_formula_whose_result_is_empty_text_is_a_gap(read, rows):
+    rows[1][0] = '=""'
+    content = patched(workbook(data=rows), '<c r="A2">', '<c r="A2" t="str">')
+    assert len(read(content, missing="drop").X) == 11
+
+
 @pytest.mark.parametrize("style", [31, 57, 58])
 def test_the_built_in_date_formats_of_chinese_excel_hold_dates(read, rows, style):
     book = workbook(data=[[*row, 46_000.5 + i if i else "when"] for i, row in enumerate(rows)])
@@ -91,16 +98,18 @@ def test_a_stray_far_cell_is_refused_but_far_formatting_is_not(read, rows, asser
         read(saved(book))
 
 
-@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_UNPACKED_BYTES", "MAX_CELLS"])
+@pytest.mark.parametrize(
+    "limit", ["formats.MAX_FILE_BYTES", "formats.workbook.MAX_UNPACKED_BYTES", "cells.MAX_CELLS"]
+)
 def test_limits_on_workbooks(read, rows, monkeypatch, limit):
-    monkeypatch.setattr(grid, limit, 30)
+    monkeypatch.setattr(f"elmtutor.lab.sheets.{limit}", 30)
     with pytest.raises(ValueError, match="the limit is"):
         read(rows)
 
 
 def test_oversized_files_are_refused_before_allocating(tmp_path, monkeypatch):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(grid.MAX_FILE_BYTES + 1)
+        file.truncate(formats.MAX_FILE_BYTES + 1)
     (tmp_path / "ragged.csv").write_text("1,2\n" * 4000 + "1," * 16_000)
     (tmp_path / "zeros.mat").write_bytes(mat(data=np.zeros((60_000, 1000), np.uint8)))
     for path in tmp_path.iterdir():
@@ -122,6 +131,26 @@ def test_damaged_workbooks(read, content):
         read(content)
 
 
+@pytest.mark.parametrize("reader", ["calamine", "scipy"])
+def test_a_fault_of_the_library_is_not_blamed_on_the_file(read, rows, monkeypatch, reader):
+    def fail(*args):
+        raise error
+
+    content = mat(data=X)
+    if reader == "calamine":
+        content, stand_in = saved(workbook(data=rows)), SimpleNamespace(from_filelike=fail)
+        monkeypatch.setattr(formats.workbook, "CalamineWorkbook", stand_in)
+    else:
+        monkeypatch.setattr(scipy.io, "loadmat", fail)
+    for error in (DeprecationWarning("a default will change"), MemoryError()):
+        with pytest.raises(type(error)):
+            read(content)
+    for error in (TypeError("a new argument"), ValueError("a new argument")):  # noqa: B007
+        with pytest.raises(ValueError, match="stopped with .*a new argument") as caught:
+            read(content)
+        assert "damaged" not in str(caught.value)
+
+
 X = np.random.default_rng(0).normal(size=(12, 3))
 Y = np.arange(12) % 2 + 1
 
@@ -131,6 +160,7 @@ Y = np.arange(12) % 2 + 1
     [
         ({"y": Y[:, None], "X": X, "seed": 7}, {}),
         ({"y": Y[None, :], "X": X}, {}),
+        ({"P": X.T, "T": Y[:, None]}, {}),
         ({"P": X.T, "T": Y[None, :]}, {}),
         ({"data": np.c_[X, Y].T}, {"transpose": True}),
         ({"X": X, "y": Y[:, None], "X_test": X[:4]}, {"sheet": "X,y"}),

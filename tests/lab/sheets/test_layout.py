@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 
@@ -62,6 +64,27 @@ def test_interruptions(load, rows, assert_holds):
     table = load([*rows[:5], ["Subtotal", 50.5, ""], rows[0], ["# second day"], *rows[5:]])
     assert_holds(table, rows)
     assert "Left out rows 6-8" in str(table)
+
+
+@pytest.mark.parametrize("name", ["Max", "Sum", "Min", "Mean", "count"])
+@pytest.mark.parametrize("totals", [[], [["Total", 149.0, 199.5, ""]]])
+def test_a_last_sample_named_like_a_total_is_kept(load, rows, name, totals):
+    names = ["name", *(f"pupil {i}" for i in range(12))]
+    table = [[first, *row] for first, row in zip(names, rows, strict=True)]
+    for width in (4, 3):  # with a label, and with a quantity as the target
+        content = [row[:width] for row in [*table, [name, 4.5, 19.5, "low"], *totals]]
+        assert load(content).rows.tolist() == list(range(2, 15))
+
+
+@pytest.mark.parametrize("decimal", ".,")
+def test_real_statistics_below_named_samples_are_left_out(read, decimal):
+    samples = pd.DataFrame(np.random.default_rng(0).normal(50, 9, (12, 3)).round(3), None, [*"abc"])
+    samples.index = [f"pupil {i}" for i in range(12)]
+    for name in ("max", "min", "sum", "mean", "median", "count"):
+        for digits in (0, 2, 3):
+            sheet = pd.concat([samples, samples.agg([name, "std"]).round(digits)])
+            table = read(sheet.to_csv(sep=";", decimal=decimal), decimal=decimal)
+            assert len(table.X) == 12, (name, digits)
 
 
 def test_a_class_called_average_is_no_summary(load, rows, assert_holds):

@@ -1,4 +1,4 @@
-"""The sample sheets and the public files. tests/io/sheet has the kinds of input one by one."""
+"""The sample sheets and the public files. The other modules take each kind of input."""
 
 import os
 from pathlib import Path

@@ -1,67 +1,65 @@
-"""A file's cells before anything is known about them, and the limits on their number."""
+"""A file becomes a `Grid` of cells.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+To add a format, write a module here that returns a `Grid`, and choose it in `read_grid`.
+"""
 
-import numpy as np
-from openpyxl.utils import get_column_letter
-from tqdm import tqdm
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from elmtutor.notes import Note, some
+from elmtutor.lab.sheets.cells import MAX_CELLS, MAX_COLUMNS, Grid
+from elmtutor.lab.sheets.formats import delimited, matfile, workbook
+from elmtutor.lab.sheets.formats.workbook import MAX_UNPACKED_BYTES
+from elmtutor.notes import Note, Option, refusal
+
+__all__ = ["MAX_CELLS", "MAX_COLUMNS", "MAX_FILE_BYTES", "MAX_UNPACKED_BYTES", "read_grid"]
 
 MAX_FILE_BYTES = 500_000_000
-MAX_UNPACKED_BYTES = 1_000_000_000
-MAX_CELLS = 50_000_000
-MAX_COLUMNS = 16_384  # as in Excel
-
-# A bar for the long loops over a large sheet. It is drawn only on a terminal.
-progress = partial(tqdm, desc="Reading", unit="", delay=1, leave=False, disable=None)
 
 
-@dataclass
-class Grid:
-    """Cells by row and column from A1, as the file holds them. A blank cell is ""."""
-
-    cells: np.ndarray
-    notes: list[Note] = field(default_factory=list)
-    separator: str | None = None  # text files only; " " stands for any run of spaces
-    lengths: np.ndarray | None = None  # text files only: the number of fields on each line
-    target_name: str = ""  # .mat files only: the vector that became the last column
-
-
-def to_cells(rows: Sequence[Sequence[object]]) -> np.ndarray:
-    """Pad rows with blanks to one length."""
-    width = max(map(len, rows), default=0)
-    check_size(len(rows), width)
-    cells = np.full((len(rows), width), "", dtype=object)
-    for index, row in enumerate(rows):
-        cells[index, : len(row)] = row
-    return cells
-
-
-def check_size(rows: int, columns: int) -> None:
-    """Refuse a table that is too large. Call this before allocating it."""
-    if columns > MAX_COLUMNS:
+def read_grid(
+    path: Path, sheet: str | int | None, separator: str | None, encoding: str | None
+) -> Grid:
+    """Choose the reader by the first bytes, for a suffix is often wrong."""
+    if not path.exists():
+        raise FileNotFoundError(f"There is no file {path}. Check the name and the folder.")
+    if not path.is_file():
+        raise ValueError("This is not a file. Name the workbook or text file itself.")
+    if (size := path.stat().st_size) > MAX_FILE_BYTES:
         raise ValueError(
-            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
-            "Each sample should be a row."
+            f"The file has {size / 1e6:,.0f} MB, and the limit is "
+            f"{MAX_FILE_BYTES / 1e6:,.0f} MB. Use a sample of its rows."
         )
-    if rows * columns > MAX_CELLS:
+    data = path.read_bytes()
+    start = data[:128]
+    if start.startswith(b"\x93NUMPY") or (start.startswith(b"PK") and b".npy" in start):
         raise ValueError(
-            f"The table spans {rows:,} rows and {columns:,} columns, and the limit is "
-            f"{MAX_CELLS:,} cells. Delete any stray cells far from the data, or use fewer rows."
+            "This is a NumPy file. Save its arrays as one table, with the target last: "
+            'np.savetxt("data.csv", np.c_[X, y], delimiter=",").'
         )
+    if start.startswith(b"# Created by Octave"):
+        raise ValueError("This is Octave's own format. Save it with save -v7 data.mat data.")
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        with _library_errors(workbook.DAMAGE, workbook.WAY_OUT):
+            return workbook.read_workbook(data, sheet)
+    if b"\0" in start and (start.startswith(b"MATLAB") or path.suffix.lower() == ".mat"):
+        with _library_errors(matfile.DAMAGE, matfile.WAY_OUT):
+            return matfile.read_mat(data, sheet)
+    if sheet is not None:
+        raise refusal("This is a text file, which has no sheets. Leave out ", Option("sheet"), ".")
+    return delimited.read_text(data, separator, encoding)
 
 
-def letter(column: int) -> str:
-    """Name a column as Excel does: 0 is A."""
-    return get_column_letter(column + 1)
-
-
-def row_numbers(rows: Iterable[int]) -> str:
-    """Name rows as Excel does, for example "rows 2-4, 9" for 1, 2, 3 and 8."""
-    numbers = np.fromiter(rows, int) + 1
-    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
-    spans = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-    return f"{'rows' if len(numbers) > 1 else 'row'} {some(spans)}"
+@contextmanager
+def _library_errors(damage: tuple[type[Exception], ...], way_out: str) -> Iterator[None]:
+    """Blame the file only for the errors that mean damage. Quote any other as it is."""
+    try:
+        yield
+    except damage as error:
+        raise refusal(f"The file is damaged or incomplete. {way_out}") from error
+    except (Warning, MemoryError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in calamine's Rust code is no Exception
+        if any(isinstance(part, Note) for part in error.args):  # a refusal of our own
+            raise
+        raise refusal(f"The reader stopped with {error!r}. {way_out}") from error

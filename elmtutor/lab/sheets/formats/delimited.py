@@ -1,25 +1,21 @@
 """Text files: CSV, TSV, columns lined up with spaces, and ARFF."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
+import chardet
 import numpy as np
-from charset_normalizer import from_bytes
 
-from elmtutor.lab.sheets.cells import any_number, tidy
-from elmtutor.lab.sheets.formats import Grid, check_size, progress, to_cells
+from elmtutor.lab.sheets.cells import Grid, any_number, check_size, padded, progress, tidy
 from elmtutor.notes import Note, Option, quote, refusal, see
 
-# A few Chinese names among many digits fit several encodings equally, so the order breaks ties.
-_CODE_PAGES = ["gb18030", "cp1252", "cp950", "cp932", "cp949", "cp1250", "cp1251"]
-_WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# A few names among many digits fit most code pages. Big5 or a Western one would take GBK sheets.
+_CODE_PAGES = ["gb18030", "cp932", "cp949"]
 _SEPARATORS = ["\t", ";", "|", ",", "，"]
 _GLUED = re.compile(r"[-+.,\d]+(e[-+]\d+)? ")  # a number that shares its cell with more
-_NAMES = {"\t": "tab", " ": "space"}
 
 
 def read_text(data: bytes, separator: str | None, encoding: str | None) -> Grid:
@@ -30,55 +26,34 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> Grid:
     text, quote_mark = _without_arff_header(re.sub(r"\r+\n?", "\n", text))
     if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
         text, separator = text[declared.end() - 1 :], separator or declared[1]
-    if separator is None:
-        separator = _find_separator(text)
+    separator = _find_separator(text) if separator is None else separator
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator, separator)
     if len(separator) != 1 or separator in '"\n':
         raise refusal(Option("separator"), ' takes one character, "tab" or "space".')
+    rows = _rows(text, separator, quote_mark)
+    lengths = np.array([len(row) for row in rows], dtype=int)
 
-    rows: list[list[str]] = []
-    width = 0
-    check_size(text.count("\n"), 1)
-    if separator != " ":  # counting is far quicker than splitting
-        check_size(lines := text.count("\n") or 1, text.count(separator) // lines + 1)
-    try:
-        for row in progress(_split(_lines(text), separator, quote_mark), unit=" rows"):
-            rows.append(row)
-            width = max(width, len(row))
-            check_size(len(rows), width)
-    except csv.Error:
-        raise refusal(
-            f"Row {len(rows) + 1} has a quotation mark that is not closed where its cell ends. "
-            "Correct it, or name the right separator",
-            see("separator"),
-        ) from None
-    if separator == " ":
-        _rejoin_names(rows, _lines(text))
     # A code page is only ever a guess, so show a word by which to check it.
     word = None if encoding.startswith("utf") else re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)
     shown = f", as in {quote(word[0])}" if word else ""
+    named = {"\t": "tab", " ": "space"}.get(separator, quote(separator))
     notes = [
         Note(f"Text in {encoding}{shown}", see("encoding")),
-        Note(f"Cells are separated by {_NAMES.get(separator, quote(separator))}", see("separator")),
+        Note(f"Cells are separated by {named}", see("separator")),
     ]
-    return Grid(to_cells(rows), notes, separator, np.array([len(row) for row in rows]))
+    return Grid(padded(rows, len(rows), lengths.max(initial=0)), notes, separator, lengths)
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
-    if encoding is None and b"\0" not in data and data.decode(errors="ignore").encode() == data:
-        encoding = "utf-8"
+    """Return the text and its encoding."""
     if encoding is None:
-        # Digits say nothing about the encoding, and drown the words that do.
-        words = re.findall(rb"[A-Za-z]{0,20}[\x80-\xff][0-9@-\xff]*", data[:10_000_000])
-        sample = b" ".join(dict.fromkeys(words)) or data
-        sample, names = (data, _WIDE_ENCODINGS) if b"\0" in data else (sample, _CODE_PAGES)
-        ranked = [
-            (round(guess.chaos, 1), names.index(name), name)
-            for guess in from_bytes(sample, cp_isolation=names, threshold=0.9)
-            for name in guess.could_be_from_charset
-            if name in names
-        ]
-        encoding = min(ranked)[2] if ranked else "utf-8"
+        guess = chardet.detect(
+            data,
+            max_bytes=len(data) + 1,
+            include_encodings=_UNICODE + _CODE_PAGES,
+            no_match_encoding="gb18030",
+        )
+        encoding = (guess["encoding"] or "utf-8").lower()  # None means that it is no text
     try:
         text = data.decode(encoding)
     except LookupError:
@@ -90,10 +65,31 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     if "\0" in text:
         raise refusal(
             f"This is neither a workbook nor text in {encoding}: it has null or invalid bytes. "
-            "Save it as .xlsx or CSV, or name its encoding",
-            see("encoding"),
+            "Save it as .xlsx or CSV, or name its encoding, such as ",
+            Option("encoding", "cp1252"),
+            " for Western Europe.",
         )
     return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding
+
+
+def _rows(text: str, separator: str, quote_mark: str) -> list[list[str]]:
+    # Counting is far quicker than splitting. Runs of spaces cannot be counted like this.
+    lines = text.count("\n") or 1
+    check_size(lines, 1 if separator == " " else text.count(separator) // lines + 1)
+    rows: list[list[str]] = []
+    try:
+        for row in progress(_split(_lines(text), separator, quote_mark), unit=" rows"):
+            rows.append(row)
+            check_size(len(rows), len(row))
+    except csv.Error:
+        raise refusal(
+            f"Row {len(rows) + 1} has a quotation mark that is not closed where its cell ends. "
+            "Correct it, or name the right separator",
+            see("separator"),
+        ) from None
+    if separator == " ":
+        _rejoin_names(rows, _lines(text))
+    return rows
 
 
 def _without_arff_header(text: str) -> tuple[str, str]:
@@ -130,7 +126,7 @@ def _split(
 def _find_separator(text: str) -> str:
     """Choose the separator that cuts the first lines into equal rows with the most numbers."""
     head = text[:120_000]  # below the csv module's limit on one field
-    lines = list(islice((line for line in io.StringIO(head) if line.strip()), 200))
+    lines = [line for line in _lines(head) if line.strip()][:200]
     splits = {mark: list(_split(lines, mark, strict=False)) for mark in [*_SEPARATORS, " "]}
     scores = {mark: _score(rows) for mark, rows in splits.items()}
     best = max(_SEPARATORS, key=scores.__getitem__)
@@ -145,8 +141,8 @@ def _find_separator(text: str) -> str:
 
 
 def _score(rows: list[list[str]]) -> tuple[bool, int]:
-    width = _usual_length(rows)
-    if width < 2:
+    """Say whether the rows are cut at all, and how well: by their numbers, less uncut cells."""
+    if (width := _usual_length(rows)) < 2:
         return False, 0
     usual = [row for row in rows if len(row) == width][-20:]
     uncut = sum(bool(re.search(r"[\t;|]", cell)) for row in usual for cell in row[:50])
