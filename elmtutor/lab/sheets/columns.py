@@ -151,7 +151,7 @@ class Column:
         number = parse_number(cell, self.decimal)
         return number.value if number and number.unit == self.unit else None
 
-    @cached_property
+    @property
     def known(self) -> np.ndarray:
         """The numbers without the gaps."""
         return self.numbers[~np.isnan(self.numbers)]
@@ -333,4 +333,5 @@ def read_times(columns: list[Column], most: int | None = None) -> dict[str, pd.D
 
 
 def _is_clock(column: Column) -> bool:
-    return column.named_as("hour") or dates.read_clock(str(column.cells[0])) is not None
+    seconds = dates.read_clock(str(column.cells[0]))
+    return column.named_as("hour") or (seconds is not None and seconds <= 86_400)

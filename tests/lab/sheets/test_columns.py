@@ -157,6 +157,12 @@ def test_kept_dates_count_days_and_times_count_seconds(feature, cell, number):
     assert feature([cell] * 3, keep="x").X.x.tolist() == [number] * 3
 
 
+def test_a_long_duration_is_not_the_clock_of_a_date(read):
+    days = [datetime.datetime(2026, 3, day) for day in range(1, 5)]
+    rows = [[day, datetime.timedelta(hours=30), day.day / 8, "ab"[day.day % 2]] for day in days]
+    assert read([["start", "length", "x", "y"], *rows]).times.tolist() == days
+
+
 def test_true_among_numbers_is_not_taken_for_one(feature):
     with pytest.raises(ValueError, match="Cell A3 holds 'TRUE'"):
         feature([1, True, 2.5, 3.5])
