@@ -131,7 +131,7 @@ class Study:
         test = _read(path, {"like": self.table, **self.test_reading})
         self.job.tell(
             [
-                *(Caution(f"{path.name}: ", n) if n.level == "warning" else n for n in test.notes),
+                *(type(note)(f"{path.name}: ", note) for note in test.notes),  # a warning stays one
                 *checks.doubts_about_test_file(self.table, test, self.args.split == "time"),
             ]
         )
