@@ -16,9 +16,9 @@ def time_step(times: pd.DatetimeIndex) -> str:
     """Return the usual step between rising times, as a pandas frequency. Gaps do not disturb it."""
     times = times.tz_localize(None)
     gap = times.to_series().diff().mode().iloc[0]
-    if gap >= 28 * _DAY and (gap.days % 7 or times.dayofweek.nunique() > 1):
+    if gap >= 28 * _DAY and (gap.days % 7 or times.day_of_week.nunique() > 1):
         return f"{round(gap.days / 30.44)}{'ME' if times.is_month_end.all() else 'MS'}"
-    if gap == _DAY and times.dayofweek.max() < 5 and times[-1] - times[0] >= 7 * _DAY:
+    if gap == _DAY and times.day_of_week.max() < 5 and times[-1] - times[0] >= 7 * _DAY:
         return "B"
     return (
         f"{gap.days}D"

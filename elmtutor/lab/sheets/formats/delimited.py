@@ -12,8 +12,8 @@ from elmtutor.lab.sheets.cells import Grid, any_number, check_size, padded, prog
 from elmtutor.notes import Note, Option, quote, refusal, see
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# A few names among many digits fit most code pages. Big5 or a Western one would take GBK sheets.
-_CODE_PAGES = ["gb18030", "cp932", "cp949"]
+# A few names fit most code pages. Korean or Cyrillic would take GBK sheets, and Big5 Western.
+_CODE_PAGES = ["gb18030", "cp1252", "cp932"]
 _SEPARATORS = ["\t", ";", "|", ",", "，"]
 _GLUED = re.compile(r"[-+.,\d]+(e[-+]\d+)? ")  # a number that shares its cell with more
 
@@ -47,8 +47,10 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> Grid:
 def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """Return the text and its encoding."""
     if encoding is None:
+        # Numbers look alike in every code page, and would drown the few words that tell.
+        words = dict.fromkeys(re.split(rb"[-\d.,;\s]+", data))
         guess = chardet.detect(
-            data,
+            b" ".join(words),
             max_bytes=len(data) + 1,
             include_encodings=_UNICODE + _CODE_PAGES,
             no_match_encoding="gb18030",
@@ -66,8 +68,8 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         raise refusal(
             f"This is neither a workbook nor text in {encoding}: it has null or invalid bytes. "
             "Save it as .xlsx or CSV, or name its encoding, such as ",
-            Option("encoding", "cp1252"),
-            " for Western Europe.",
+            Option("encoding", "big5"),
+            ".",
         )
     return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding
 
