@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import product
-from numbers import Integral
 from operator import add
 
 import numpy as np
@@ -23,7 +22,7 @@ from elmtutor.models.folds import Split
 from elmtutor.models.layers import BLIND_WEIGHTS, RandomLayer
 from elmtutor.models.rows import Rows
 from elmtutor.models.rows import progress as with_bar
-from elmtutor.models.settings import check_settings
+from elmtutor.models.settings import check_settings, count
 from elmtutor.models.solvers import SOLVERS, check_solver
 from elmtutor.models.solvers.problem import Problem, Task
 from elmtutor.models.solvers.ridge import ridge
@@ -37,7 +36,6 @@ _SETTINGS = ["n_hidden", "activation", "alpha"]
 _SCORES = ("rmse", "balanced_accuracy", "accuracy")
 _CLOSED_FORM = ("pinv", "ridge")
 _UNPENALISED = ("pinv", "sta")
-_BATCH = 10  # networks scored by one matrix product
 
 Betas = dict[tuple[int, float | str], Matrix]  # by neurons, and by penalty or "loo"
 
@@ -126,7 +124,9 @@ def sweep(
     sizes, activations, alphas = _grid(elm, n_hidden, activation, alpha)
     X, y = as_rows(X, y)
     check_settings({"repeats": repeats, "validation_ratio": validation_ratio})
-    seeds, apart = _seeds(seed, repeats), Split.of(split, groups, len(y))
+    seed = int(np.random.default_rng().integers(2**30)) if seed is None else seed
+    count(at_least=0).check("seed", seed)
+    seeds, apart = range(seed, seed + repeats), Split.of(split, groups, len(y))
 
     shared = elm.solver in _CLOSED_FORM
     nested = shared and elm.weights in BLIND_WEIGHTS and not elm.direct_links
@@ -207,14 +207,6 @@ def _grid(
     return [int(n) for n in sizes], activations, [a if a == "loo" else float(a) for a in alphas]
 
 
-def _seeds(seed: int | None, repeats: int) -> range:
-    if seed is None:
-        seed = int(np.random.default_rng().integers(2**30))
-    if not isinstance(seed, Integral) or seed < 0:
-        raise ValueError(f"seed must be None or a whole number of 0 or more, not {seed!r}.")
-    return range(seed, seed + repeats)
-
-
 def _run(
     estimator: BaseEstimator,
     X: pd.DataFrame | np.ndarray,
@@ -246,16 +238,14 @@ def _run(
     if elm.solver in _CLOSED_FORM:
         betas = _nested(task, layer, sizes, alphas)
     else:
-        found = SOLVERS[elm.solver](task.with_layer(layer, alphas[0]), **elm.solver_options or {})
-        betas = {(sizes[0], alphas[0]): found.output_weights}
+        fit = SOLVERS[elm.solver](task.with_layer(layer, alphas[0]), **elm.solver_options or {})
+        betas = {(sizes[0], alphas[0]): fit.output_weights}
 
     if isinstance(task.targets, Classes):  # a class that training lacked gets the code −1
         unseen = Rows(unseen.X, pd.Index(task.targets.classes).get_indexer(unseen.y))
-    settings = sorted(betas, key=lambda setting: setting[0])
-    ordered = [betas[setting] for setting in settings]
-    batches = [_side_by_side(ordered[i : i + _BATCH]) for i in range(0, len(ordered), _BATCH)]
-    scores = (_score(task.on(rows).with_layer(layer), batches) for rows in (task.rows, unseen))
-    pairs = zip(settings, *scores, strict=True)
+    found = list(betas.values())
+    scores = (_score(task.on(rows).with_layer(layer), found) for rows in (task.rows, unseen))
+    pairs = zip(betas, *scores, strict=True)
     return {(n, activation, alpha, seed): tuple(pair) for (n, alpha), *pair in pairs}
 
 
@@ -303,32 +293,22 @@ def _triangle(problem: Problem, alpha: float) -> tuple[Matrix, Matrix, float]:
     return *compressed(problem), 0.0
 
 
-def _side_by_side(betas: list[Matrix]) -> np.ndarray:
-    """Stack βs of rising size as (neurons, networks, outputs), with 0 for the neurons one lacks."""
-    stacked = np.zeros((len(betas[-1]), len(betas), betas[0].shape[1]))
-    for network, beta in enumerate(betas):
-        stacked[: len(beta), network] = beta
-    return stacked
-
-
-def _score(problem: Problem, batches: list[np.ndarray]) -> Vector:
+def _score(problem: Problem, betas: list[Matrix]) -> Vector:
     """Return the accuracy or the RMSE of every network, computing H only once."""
     rows = problem.rows
     if problem.class_weight is not None:  # balanced accuracy: every class has the same weight
         _, kind, counts = np.unique(rows.y, return_inverse=True, return_counts=True)
         rows = Rows(rows.X, rows.y, 1 / counts[kind])
 
-    def total(scores: np.ndarray, block: Rows) -> Vector:
+    def total(scores: Matrix, block: Rows) -> float:
         if problem.classify:
-            return block.weight @ (scores.argmax(axis=2) == block.y[:, None])
-        predicted = problem.targets.decode(scores.reshape(-1, scores.shape[2]))
-        errors = predicted.reshape(scores.shape) - block.y.reshape(len(block), 1, -1)
-        return np.sum(np.mean(errors**2, axis=2), axis=0)
+            return block.weight @ (scores.argmax(axis=1) == block.y)
+        errors = problem.targets.decode(scores) - block.y
+        return np.sum(errors**2) / problem.targets.size
 
     def totals(block: Rows) -> Vector:
-        H, outputs = problem.layer.transform(block.X), problem.targets.size
-        products = (H[:, : len(b)] @ b.reshape(len(b), -1) for b in batches)
-        return np.concatenate([total(p.reshape(len(H), -1, outputs), block) for p in products])
+        H = problem.layer.transform(block.X)
+        return np.array([total(H[:, : len(beta)] @ beta, block) for beta in betas])
 
     mean = rows.reduce(totals, add) / rows.weight.sum()
     if not np.isfinite(mean).all():

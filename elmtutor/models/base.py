@@ -67,6 +67,14 @@ class Network(Model):
 
     _layer_kind: ClassVar[type[Layer]]
 
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit X to y, forgetting any earlier fit.
+
+        `groups` names each row's machine, patient or specimen. Settings are then chosen on folds
+        that keep each group whole.
+        """
+        return self._fit(X, y, groups=groups)
+
     def hidden_output(self, X: ArrayLike) -> Matrix:
         """Return H, (samples, neurons), for new rows. X is scaled as in training."""
         return self._part(self._layer_kind).transform(self._new_inputs(X))

@@ -14,12 +14,13 @@ from elmtutor.core.blending import greedy_weights
 from elmtutor.models.base import Classifier, Model, Regressor, forget_rows, new_member, pose
 from elmtutor.models.checks import all_or_nothing, training_rows
 from elmtutor.models.folds import Splitter
-from elmtutor.models.kernel import Shape, Trials
+from elmtutor.models.kernel import Shape, choose, kernel_trials
 from elmtutor.models.rows import map_threads, one_blas_thread, progress
 from elmtutor.models.settings import RandomState
 from elmtutor.models.solvers.problem import Task
 from elmtutor.models.targets import HeldOut
-from elmtutor.models.tuned import Candidate, trial_scores
+from elmtutor.models.trials import Trials
+from elmtutor.models.tuned import Candidate, outcomes
 
 KERNELS = {
     "Gaussian kernel, weighted features": Shape("standard", "gaussian", "diagonal", 1),
@@ -118,13 +119,13 @@ class _Blend(Model):
 
 def _candidates(task: Task) -> list[_Member]:
     """Try them on several threads. Each step is too small for BLAS's own threads to pay."""
-    trials, n_rows = Trials(task, _TRIAL_ROWS), len(task.rows)
+    trials, n_rows = kernel_trials(task, _TRIAL_ROWS), len(task.rows)
     seeds = dict(zip(ELMS, task.rng.spawn(len(ELMS)), strict=True))
 
     def tried(name: str) -> _Member:
         if name in ELMS:
             return _elm(ELMS[name], trials, n_rows, seeds[name])
-        width, alpha, held_out = trials.choose(KERNELS[name])
+        width, alpha, held_out = choose(trials, KERNELS[name])
         landmarks = _EXACT_ROWS if n_rows <= _EXACT_ROWS else _LANDMARKS
         chosen = {"width": width, "alpha": alpha, "n_landmarks": landmarks}
         return _Member("kernel", KERNELS[name]._asdict() | chosen, held_out)
@@ -135,17 +136,11 @@ def _candidates(task: Task) -> list[_Member]:
 
 def _elm(candidate: Candidate, trials: Trials, n_rows: int, rng: np.random.Generator) -> _Member:
     field = {candidate: _PENALTIES}
-    paths = [
-        np.concatenate(list(batches))
-        for pair in trials.pairs
-        for _, batches in trial_scores(field, _TRIAL_NEURONS, *pair, "float64", rng)
-    ]
-    each = trials.held_out(paths)
-    best = each.error().argmin()
+    [(_, alpha, held_out)] = outcomes(field, _TRIAL_NEURONS, trials, "float64", rng)
     # More rows can feed more neurons, and more neurons need a larger penalty.
     n_hidden = min(_MOST_NEURONS, _TRIAL_NEURONS * max(1, n_rows // _TRIAL_ROWS))
-    size = {"n_hidden": n_hidden, "alpha": _PENALTIES[best] * n_hidden / _TRIAL_NEURONS}
-    return _Member("elm", candidate._asdict() | size, each._replace(scores=each.scores[best]))
+    size = {"n_hidden": n_hidden, "alpha": alpha * n_hidden / _TRIAL_NEURONS}
+    return _Member("elm", candidate._asdict() | size, held_out)
 
 
 def _weights(trials: list[HeldOut], least: float) -> Vector:

@@ -1,9 +1,6 @@
 """The Broad Learning System as a scikit-learn classifier and regressor."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Self
-
-from numpy.typing import ArrayLike
 
 from elmtutor.core.bls import bls_layers
 from elmtutor.models.base import Classifier, Network, Regressor
@@ -27,10 +24,6 @@ class _BLS(Network):
     random_state: RandomState = None
 
     _layer_kind = BroadLayer
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit X, (samples, features), to y, forgetting any earlier fit."""
-        return self._fit(X, y)
 
     def _learn(self, task: Task) -> tuple[BroadLayer, Solution]:
         n_nodes = self.n_windows * self.window_size + self.n_enhancement

@@ -61,11 +61,7 @@ def training_rows(
         inputs, targets = validate_data(
             model, X, y, reset=reset, dtype=_FLOATS, multi_output=is_regressor(model)
         )
-    if sample_weight is None:
-        return Rows(inputs, targets)
-    given = np.asarray(sample_weight)
-    given = np.full(len(inputs), given) if given.ndim == 0 else given
-    return Rows(inputs, targets, _checked_weights(given, len(inputs)))
+    return Rows(inputs, targets, _checked_weights(sample_weight, len(inputs)))
 
 
 def new_inputs(model: BaseEstimator, X: ArrayLike) -> Matrix:
@@ -126,10 +122,11 @@ def _check_numbers(values: ArrayLike, name: str) -> None:
                 )
 
 
-def _checked_weights(weight: Vector | None, n_rows: int) -> Vector | None:
+def _checked_weights(weight: Any, n_rows: int) -> Vector | None:
     if weight is None:
         return None
-    weight = weight.astype(float)
+    weight = np.full(n_rows, weight) if np.isscalar(weight) else weight
+    weight = weight.astype(float) if is_dask(weight) else np.asarray(weight, dtype=float)
     if weight.shape != (n_rows,):
         raise ValueError(f"sample_weight must have shape {(n_rows,)}, not {weight.shape}.")
     if not ((weight >= 0) & (weight < np.inf)).all():

@@ -50,7 +50,7 @@ class _ELM(Network):
 
     _layer_kind = RandomLayer
 
-    def fit(
+    def fit(  # type: ignore[override]  # scikit-learn expects the weights third
         self,
         X: ArrayLike,
         y: ArrayLike,

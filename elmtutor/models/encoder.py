@@ -173,25 +173,16 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             )
 
     def _warn_of_range(self, names: pd.Index, parts: list[np.ndarray]) -> None:
-        strays = {}
-        for name, values, low, high in zip(
-            names, parts, self.data_min_, self.data_max_, strict=True
-        ):
-            if len(far := values[np.maximum(low - values, values - high) > high - low]):
-                strays[name] = far, low, high
-        if not strays:
-            return
-        (name, (far, low, high)), *others = strays.items()
-        advice = "Check its unit: predictions for those rows are unreliable."
-        if low == high:
-            advice = "Training never saw it change, so the model cannot allow for it."
-        if others:
-            advice += f" The same holds for {some((repr(name) for name, _ in others), 5)}."
-        warnings.warn(
+        columns = zip(names, parts, self.data_min_, self.data_max_, strict=True)
+        strays = [
             f"{name!r} lies far outside the training range, {low:.4g} to {high:.4g}, in "
-            f"{len(far):,} of {len(parts[0]):,} rows (for example {far[0]:.6g}). {advice}",
-            stacklevel=2,
-        )
+            f"{len(far):,} of {len(values):,} rows (for example {far[0]:.6g})"
+            for name, values, low, high in columns
+            if len(far := values[np.maximum(low - values, values - high) > high - low])
+        ]
+        if strays:
+            advice = "Check the units: predictions for those rows are unreliable."
+            warnings.warn(f"{some(strays, 3)}. {advice}", stacklevel=2)
 
     def _encoded(self, column: pd.Series, index: int) -> np.ndarray:
         if self.categories_[index] is None:

@@ -1,12 +1,10 @@
 """Every way in which rows are divided, to choose a model's settings or to score it.
 
 `Split` knows what must stay together: groups, or times. `folds_from` reads a user's own `cv`.
-`dealt_folds` serves an estimator that was given neither.
+Unless the rows are in time order, `dealt` builds all our folds.
 """
 
-import warnings
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Self, TypeAlias
@@ -15,21 +13,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import (
-    BaseCrossValidator,
-    GroupKFold,
-    KFold,
-    StratifiedGroupKFold,
-    StratifiedKFold,
-    TimeSeriesSplit,
-    check_cv,
-)
+from sklearn.model_selection import BaseCrossValidator, TimeSeriesSplit, check_cv
 from sklearn.pipeline import Pipeline
 
-from elmtutor.core.arrays import Vector
+from elmtutor.core.arrays import Seed, Vector
 from elmtutor.core.splitting import group_split, random_split, stratified_split, time_split
-from elmtutor.models.copies import originals
-from elmtutor.models.rows import Rows, is_dask
+from elmtutor.models.rows import is_dask
 from elmtutor.models.settings import one_of
 from elmtutor.notes import Option, refusal
 
@@ -37,9 +26,7 @@ Fold = tuple[Vector, Vector]  # the numbers of the training rows and of the vali
 Splitter: TypeAlias = int | BaseCrossValidator | Iterable[Fold] | None
 
 FOLDS = 5
-_DEALT_FOLDS = 4
-_INNER_FOLDS = 3  # few, since the search is repeated in every outer fold
-_ENOUGH_VALIDATION_ROWS = 1000  # with more, a choice of settings hardly changes
+ENOUGH_VALIDATION_ROWS = 1000  # with more, a choice of settings hardly changes
 _STRETCHES = 10  # of a series, taken to be independent of one another
 
 
@@ -53,7 +40,7 @@ def folds_from(
         raise ValueError("cv and groups need the rows in memory. For Dask, leave them out.")
     codes = None if groups is None else group_codes(groups, len(y))
     if codes is not None and (cv is None or isinstance(cv, Integral)):
-        cv = GroupKFold(min(FOLDS if cv is None else int(cv), codes.max() + 1))
+        cv = dealt(codes, y, classify, FOLDS if cv is None else int(cv), seed=0)
     folds = check_cv(cv, y, classifier=classify).split(np.empty((len(y), 0)), y, codes)
     numbers = np.arange(len(y))
     try:
@@ -62,13 +49,8 @@ def folds_from(
         raise ValueError(f"cv names rows that are not among these {len(y):,}.") from None
     if not folds or not all(len(part) for fold in folds for part in fold):
         raise ValueError("cv must give at least one fold, with rows on both of its sides.")
-    if classify and not (folds := learnable(folds, y)):
-        warnings.warn(
-            "No fold has a class on both of its sides, so the settings are chosen on single rows. "
-            "Add more groups of each class.",
-            stacklevel=6,
-        )
-    return folds or None
+    # If no fold has a class on both of its sides, settings are chosen on single rows instead.
+    return (learnable(folds, y) or None) if classify else folds
 
 
 def learnable(folds: list[Fold], y: np.ndarray) -> list[Fold]:
@@ -89,20 +71,31 @@ def group_codes(groups: ArrayLike, n_rows: int) -> Vector:
     return codes
 
 
-def dealt_folds(rows: Rows, classify: bool, rng: np.random.Generator) -> list[Fold]:
-    """Deal out rows whose y is T, and keep copies together. A long table gets fewer folds."""
-    if len(rows) < 2:
-        raise ValueError("Cannot tune on 1 sample: some rows must be left out for validation.")
-    order, original = rng.permutation(len(rows)), originals(rows)
-    if classify:  # dealing out each class in turn makes the folds stratified
-        order = order[np.argsort(rows.y[order].argmax(axis=1), kind="stable")]
-    dealt = order[original[order] == order]
-    fold_of = np.empty(len(rows), dtype=int)
-    fold_of[dealt] = np.arange(len(dealt)) % _DEALT_FOLDS
-    fold = fold_of[original[order]]
-    needed = int(np.ceil(_DEALT_FOLDS * _ENOUGH_VALIDATION_ROWS / len(dealt)))
-    count = min(needed, _DEALT_FOLDS, len(dealt))
-    return shuffled([(order[fold != k], order[fold == k]) for k in range(count)], rng)
+def dealt(units: Vector, y: np.ndarray, classify: bool, most: int, seed: Seed) -> list[Fold]:
+    """Deal whole units into up to `most` folds, class by class, like cards.
+
+    A unit is a row, the copies of a row, or a group. It counts as the rarest class in it.
+    """
+    unit, names = pd.factorize(units)
+    count = min(most, len(names))
+    if count < 2:
+        raise ValueError("There are too few rows or groups to make two folds.")
+    order = np.random.default_rng(seed).permutation(len(names))
+    if classify:
+        _, kind, sizes = np.unique(y, return_inverse=True, return_counts=True)
+        rarest = kind[pd.Series(sizes[kind]).groupby(unit).idxmin()]
+        order = order[np.argsort(rarest[order], kind="stable")]
+    fold = order.argsort()[unit] % count
+    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(count)]
+
+
+def _cuts(times: Vector, most: int) -> list[Fold]:
+    """Cut between different times, so that none is on both sides. The past trains."""
+    different, step = np.unique(times, return_inverse=True)
+    if min(most, len(different) - 1) < 2:
+        raise ValueError("There are too few times to make two folds.")
+    cuts = TimeSeriesSplit(min(most, len(different) - 1)).split(different)
+    return [(np.flatnonzero(step < b[0]), np.flatnonzero(np.isin(step, b))) for _, b in cuts]
 
 
 def shuffled(folds: list[Fold], rng: np.random.Generator) -> list[Fold]:
@@ -114,7 +107,7 @@ def enough(folds: list[Fold], most_rows: int) -> list[Fold]:
     """Cut down the folds of a long table: the last ones alone, with a sample of their rows."""
     kept: list[Fold] = []
     for train, validation in shuffled(folds[::-1], np.random.default_rng(0)):
-        if sum(len(rows) for _, rows in kept) < _ENOUGH_VALIDATION_ROWS:
+        if sum(len(rows) for _, rows in kept) < ENOUGH_VALIDATION_ROWS:
             kept.append((train[:most_rows], validation[:most_rows]))
     return kept
 
@@ -164,52 +157,17 @@ class Split:
             else random_split(len(y), ratio, seed=seed)
         )
 
-    def folds(
-        self, y: np.ndarray, classify: bool, cv: Splitter, seed: int, repeats: int = 1
-    ) -> list[Fold]:
-        """Return the folds on which to score a model.
-
-        A number gives up to that many folds in each repeat, less any that trains on one class.
-        Any other `cv` is the user's own, and is used as it is.
-        """
-        if not isinstance(cv, Integral):
-            return folds_from(check_cv(cv, y, classifier=classify), y, self.groups, False) or []
-        drawn = (
-            fold for k in range(repeats) for fold in self._draw(y, classify, int(cv), seed + k)
-        )
-        usable = [(a, b) for a, b in drawn if len(b) and (not classify or len(set(y[a])) > 1)]
+    def folds(self, y: np.ndarray, classify: bool, most: int, seed: Seed) -> list[Fold]:
+        """Return up to `most` folds, less any that would train on one class."""
+        if self.times is None:
+            units = np.arange(len(y)) if self.groups is None else self.groups
+            folds = dealt(units, y, classify, most, seed)
+        else:
+            folds = _cuts(self.times, most)
+        usable = [(a, b) for a, b in folds if not classify or len(set(y[a])) > 1]
         if not usable:
             raise ValueError("No fold has two classes among its training rows. Add rows.")
         return usable
-
-    def inner_folds(self, y: np.ndarray, classify: bool, seed: int) -> list[Fold]:
-        """Return the folds for a search among the training rows of one outer fold.
-
-        Where too few groups or times are left to divide, they are shuffled. The outer fold's test
-        rows stay honest.
-        """
-        with suppress(ValueError):
-            folds = self.folds(y, classify, _INNER_FOLDS, seed)
-            if folds := learnable(folds, y) if classify else folds:
-                return folds
-        return Split().folds(y, classify, _INNER_FOLDS, seed)
-
-    def _draw(self, y: np.ndarray, classify: bool, most: int, seed: int) -> list[Fold]:
-        shared = self.groups if self.times is None else self.times
-        unit = np.arange(len(y)) if shared is None else np.unique(shared, return_inverse=True)[1]
-        count = min(most, unit.max() + (self.times is None))
-        if count < 2:
-            raise ValueError("There are too few rows, groups or times to make two folds.")
-        if self.times is not None:  # cut between different times, so that none is on both sides
-            cuts = TimeSeriesSplit(count).split(np.arange(unit.max() + 1))
-            return [
-                (np.flatnonzero(unit < b[0]), np.flatnonzero(np.isin(unit, b))) for _, b in cuts
-            ]
-        splitter = KFold if shared is None else GroupKFold
-        if classify and np.unique(y, return_counts=True)[1].max() >= count:
-            splitter = StratifiedKFold if shared is None else StratifiedGroupKFold
-        with warnings.catch_warnings(action="ignore"):  # that a rare class misses some folds
-            return list(splitter(count, shuffle=True, random_state=seed).split(y, y, self.groups))
 
     def options(self, model: BaseEstimator, n_rows: int) -> dict[str, Vector]:
         """Prepare one of our models for these training rows, and return what its `fit` needs."""

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -116,10 +115,6 @@ class ImageELMClassifier(Network, Classifier):
 
     _layer_kind = ImageLayer
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit the images X to the labels y, a batch at a time."""
-        return self._fit(X, y)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
@@ -168,7 +163,7 @@ class ImageELMClassifier(Network, Classifier):
 
         trials = map(tried, [False, True] if self.mirror == "auto" else [bool(self.mirror)])
         layer, solution = min(trials, key=lambda trial: np.asarray(trial[1].loo_errors).min())
-        if len(picks) < len(numbers) or self.alpha != "loo":  # or else the trial was the fit
+        if len(picks) < len(numbers) or self.alpha != "loo" or task.folds:  # or the trial will do
             solution = ridge(task.with_layer(layer, self.alpha))
         # Hβ = G(L⁻ᵀβ), so predictions can do without L.
         beta = solve_triangular(layer.L.T, solution.output_weights)

@@ -6,24 +6,23 @@ It chooses its width and penalty on folds, by walking downhill on a grid.
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
-from numpy.typing import ArrayLike
 
 from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.core.kernel import kernel_gaps, kernel_values, learn_metric, learn_scales
 from elmtutor.models.base import Classifier, Network, Regressor
 from elmtutor.models.copies import distinct, originals
-from elmtutor.models.folds import Splitter, dealt_folds, shuffled
+from elmtutor.models.folds import Splitter
 from elmtutor.models.layers import KernelLayer, stretched
-from elmtutor.models.rows import Rows
 from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.settings import RandomState, size_or
 from elmtutor.models.solvers.problem import Solution, Task
 from elmtutor.models.solvers.sums import cholesky_with_retry
 from elmtutor.models.targets import HeldOut
+from elmtutor.models.trials import Trials
 
 _TRIAL_ROWS = 1500  # a trial's cost grows with the cube of its rows
 _METRIC_ROWS = 2000
@@ -67,18 +66,14 @@ class _Kernel(Network):
     _layer_kind = KernelLayer
     _rules = {"alpha": size_or("auto", "loo")}
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Choose the width and the penalty on folds that keep `groups` whole, then fit all rows."""
-        return self._fit(X, y, groups=groups)
-
     def _learn(self, task: Task) -> tuple[KernelLayer, Solution]:
         shape = Shape(*(getattr(self, name) for name in Shape._fields))
         width, alpha = (None if isinstance(v, str) else float(v) for v in (self.width, self.alpha))
         width, held_out = width or (1.0 if self.kernel == "linear" else None), None
         if width is None or alpha is None or task.classify:
             given = width is not None and alpha is not None  # then only to calibrate probabilities
-            trials = Trials(task, _TRIAL_ROWS // 4 if given else _TRIAL_ROWS)
-            width, alpha, held_out = trials.choose(shape, width, alpha)
+            trials = kernel_trials(task, _TRIAL_ROWS // 4 if given else _TRIAL_ROWS)
+            width, alpha, held_out = choose(trials, shape, width, alpha)
 
         scaler, sample = fit_scaler(self.scaling, task.rows), task.sample(_METRIC_ROWS)
         order = np.random.default_rng(0).permutation(np.unique(originals(sample.rows)))
@@ -100,7 +95,7 @@ class _Kernel(Network):
 def kernel_weights(omega: Matrix, T: Matrix, weight: Vector, alpha: float) -> Matrix:
     """Solve (Ω + α / weight)A = T, in Ω's own memory."""
     L = cholesky_with_retry(omega, alpha / np.maximum(weight, 1e-12))
-    return scipy.linalg.cho_solve((L, True), T.astype(L.dtype), check_finite=False)
+    return scipy.linalg.cho_solve((L, True), T, check_finite=False)
 
 
 def _metric(shape: Shape, X: Matrix, T: Matrix) -> Matrix | None:
@@ -144,58 +139,34 @@ def _on_landmarks(task: Task, layer: KernelLayer, alpha: float) -> Matrix:
     return kernel_weights(gram, moment, np.ones(layer.size), 0.0)
 
 
-class Trials:
-    """Small training and validation sets, whose y is T. Copies of a row stay on one side."""
+def kernel_trials(task: Task, most_rows: int) -> Trials:
+    """Return trials that train on at most this many rows: the same ones every time."""
+    return Trials.of(task, 8 * most_rows, np.random.default_rng(0)).first(most_rows, 2 * most_rows)
 
-    def __init__(self, task: Task, most_rows: int) -> None:
-        rng = np.random.default_rng(0)
-        if not (folds := task.folds):
-            task = task.sample(8 * most_rows)
-            folds = dealt_folds(task.encoded(), task.classify, rng)
-        self.pairs: list[tuple[Rows, Rows]] = []
-        for train, rest in shuffled(folds, rng):
-            seen = task.on(distinct(task.rows.take(train[:most_rows])))
-            self.copies = seen.rows.weight.min()  # a doubled table needs a doubled penalty
-            self.pairs.append((seen.encoded(), task.take(rest[: 2 * most_rows]).encoded()))
 
-    def held_out(self, scores: list[np.ndarray]) -> HeldOut:
-        """Join the scores that each pair gives its validation rows."""
-        T = np.vstack([unseen.y for _, unseen in self.pairs])
-        weight = np.concatenate([unseen.weight for _, unseen in self.pairs])
-        return HeldOut(np.concatenate(scores, axis=-2, dtype=float), T, weight)
+def choose(
+    trials: Trials, shape: Shape, width: float | None = None, alpha: float | None = None
+) -> Choice:
+    """Find the width and the penalty, unless given. Each fold learns its own metric."""
+    gaps = []
+    for seen, unseen in trials.scaled(shape.scaling):
+        metric = _metric(shape, seen.X, seen.y)
+        Z, Z_new = stretched(seen.X, metric), stretched(unseen.X, metric)
+        gaps.append([kernel_gaps(rows, Z, shape.kernel) for rows in (Z, Z_new)])
+    usual = float(np.mean([np.abs(own).mean() for own, _ in gaps])) or 1.0
 
-    def choose(
-        self, shape: Shape, width: float | None = None, alpha: float | None = None
-    ) -> Choice:
-        """Find the width and the penalty, unless given. Each fold learns its own metric."""
-        gaps = []
-        for seen, unseen in self.pairs:
-            scaler = fit_scaler(shape.scaling, Rows(seen.X, seen.y))
-            X, X_new = (scaler.scaled(rows.X.astype(float)) for rows in (seen, unseen))
-            metric = _metric(shape, X, seen.y)
-            Z, Z_new = stretched(X, metric), stretched(X_new, metric)
-            gaps.append([kernel_gaps(rows, Z, shape.kernel) for rows in (Z, Z_new)])
-        usual = float(np.mean([np.abs(own).mean() for own, _ in gaps])) or 1.0
+    @cache
+    def at(i: int, j: int) -> Choice:
+        span = width or usual * 2.0**i
+        penalty = trials.copies * 10 ** (j / 2) if alpha is None else alpha
+        scores = []
+        for (seen, _), pair in zip(trials.pairs, gaps, strict=True):
+            own, new = (kernel_values(part, shape.kernel, span, shape.degree) for part in pair)
+            scores.append(new @ kernel_weights(own, seen.y, seen.weight, penalty))
+        return Choice(span, penalty, trials.held_out(scores))
 
-        # Where the penalty drowns its rounding, float32 chooses as well in half the time.
-        bounded = shape.kernel not in ("polynomial", "linear") and 1e-20 < usual < 1e20
-        drowning = 0.01 * max(np.median(seen.weight) for seen, _ in self.pairs)
-        rough = [
-            [part.clip(max=1e30).astype(np.float32) for part in pair] for pair in gaps if bounded
-        ]
-
-        @cache
-        def at(i: int, j: int) -> Choice:
-            span = width or usual * 2.0**i
-            penalty = self.copies * 10 ** (j / 2) if alpha is None else alpha
-            scores, tables = [], rough if bounded and penalty >= drowning else gaps
-            for (seen, _), pair in zip(self.pairs, tables, strict=True):
-                own, new = (kernel_values(part, shape.kernel, span, shape.degree) for part in pair)
-                scores.append(new @ kernel_weights(own, seen.y, seen.weight, penalty))
-            return Choice(span, penalty, self.held_out(scores))
-
-        free = width is None and shape.kernel != "linear", alpha is None
-        return at(*_downhill(cache(lambda i, j: at(i, j).held_out.error()), free))
+    free = width is None and shape.kernel != "linear", alpha is None
+    return at(*_downhill(cache(lambda i, j: at(i, j).held_out.error()), free))
 
 
 def _downhill(error: Callable[[int, int], np.ndarray], free: tuple[bool, bool]) -> tuple[int, int]:

@@ -52,15 +52,8 @@ class RandomLayer(Scaler, Layer):
     def transform(self, X: Matrix) -> Matrix:
         arrays = self.scaled(X), self.input_weights, self.biases
         X, W, b = (array.astype(self.dtype, copy=False) for array in arrays)
-        H = np.empty((len(X), self.size), self.dtype)
-        # Strips that fit the cache speed up the activation, but need W to be small as well.
-        step = max(CACHED_CELLS // len(b), len(W))
-        for start in range(0, len(X), step):
-            strip = slice(start, start + step)
-            H[strip, : len(b)] = hidden_output(X[strip], W, b, self.activation)
-        if self.direct_links:
-            H[:, len(b) :] = X
-        return H
+        H = hidden_output(X, W, b, self.activation)
+        return np.hstack([H, X]) if self.direct_links else H
 
     def in_float64(self) -> Self:
         return self if self.dtype == "float64" else replace(self, dtype="float64")

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dtrtri
 
 from elmtutor.core import swarms
@@ -78,13 +76,6 @@ class _Swarm(Network):
     random_state: RandomState = None
 
     _layer_kind = RandomLayer
-
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Search for the hidden layer on these rows alone, then fit the output weights.
-
-        With `groups`, or with `cv`, the fitness is the error on folds that respect them.
-        """
-        return self._fit(X, y, groups=groups)
 
     def _learn(self, task: Task) -> tuple[RandomLayer, Solution]:
         if not callable(search := self.optimizer):

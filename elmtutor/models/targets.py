@@ -6,6 +6,7 @@ from operator import add
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 
 from elmtutor.core.arrays import Matrix, Vector
@@ -31,9 +32,9 @@ class HeldOut(NamedTuple):
         residuals = self.scores - self.T
         return np.einsum("...k,...k->...", residuals, residuals, dtype=float) @ self.weight
 
-    def hits(self) -> np.ndarray:
-        """Return the weight of the rows whose highest score is on their class."""
-        return (self.scores.argmax(axis=-1) == self.T.argmax(axis=1)) @ self.weight
+    def accuracy(self) -> float:
+        """Return the share of the weight whose highest score is on its class."""
+        return np.average(self.scores.argmax(axis=1) == self.T.argmax(axis=1), weights=self.weight)
 
     def error(self) -> np.ndarray:
         """Return the squared error, as a share of that of the rows' own mean."""
@@ -53,8 +54,8 @@ class Classes:
     def of(cls, rows: Rows, given: Iterable | None = None) -> Self:
         """Find the classes in the rows, unless they are given."""
         if given is None:
-            given = rows.reduce(lambda block: _distinct(block.y), np.union1d)
-        classes = _distinct(labels(given if isinstance(given, np.ndarray) else [*given]))
+            given = rows.reduce(lambda block: pd.unique(block.y), np.union1d)
+        classes = np.unique(labels(given if isinstance(given, np.ndarray) else [*given]))
         check_classification_targets(np.repeat(classes, 3))  # repeats: not "all values differ"
         if len(classes) < 2:
             raise ValueError(f"y has only one class, {classes.tolist()}. At least two are needed.")
@@ -140,9 +141,3 @@ class Quantities:
 
 
 Targets = Classes | Quantities
-
-
-def _distinct(y: np.ndarray) -> np.ndarray:
-    if y.dtype != object:
-        return np.unique(y)
-    return np.array(sorted(set(y)), dtype=object)  # much quicker than sorting every string

@@ -21,13 +21,13 @@ from elmtutor.core.hidden import hidden_output
 from elmtutor.models.base import Network, forget_rows, new_member, pose
 from elmtutor.models.checks import INPUT_FIELDS, all_or_nothing, training_rows
 from elmtutor.models.elm import DESIGN_ROWS
-from elmtutor.models.folds import Splitter, dealt_folds, shuffled
+from elmtutor.models.folds import Splitter
 from elmtutor.models.rows import Rows, one_blas_thread, progress
-from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.settings import RandomState
 from elmtutor.models.solvers.problem import System, Task
-from elmtutor.models.solvers.sums import cholesky, in_batches
+from elmtutor.models.solvers.sums import cholesky
 from elmtutor.models.targets import HeldOut
+from elmtutor.models.trials import Trials
 from elmtutor.notes import Note, Option
 
 MAX_WEIGHTS = 10_000_000  # features × neurons, to bound the memory for a very wide table
@@ -55,6 +55,14 @@ class Candidate(NamedTuple):
     weights: str
     activation: str
     weight_scale: float
+
+
+class Outcome(NamedTuple):
+    """A candidate's best penalty, and the scores that it then gives the unseen rows."""
+
+    candidate: Candidate
+    alpha: float
+    held_out: HeldOut
 
 
 Field = dict[Candidate, Vector]  # the candidates in a round, each with the penalties to try
@@ -136,15 +144,12 @@ def _contest(task: Task, max_hidden: int) -> pd.DataFrame:
 
     After each round the best quarter go on, with twice the neurons and up to twice the rows.
     """
-    rows = (task if task.folds else task.sample(_SEARCH_ROWS)).encoded()
-    rng = task.rng
-    folds = shuffled(task.folds, rng) if task.folds else dealt_folds(rows, task.classify, rng)
+    trials = Trials.of(task, _SEARCH_ROWS, task.rng)
     field, n_hidden = _first_field(), min(_FIRST_SIZE, max_hidden)
     rounds: list[pd.DataFrame] = []
     while True:
         n_rows = _ROWS_PER_NEURON * max(n_hidden, _FIRST_SIZE)
-        pairs = [(rows.take(train[:n_rows]), rows.take(rest[:n_rows])) for train, rest in folds]
-        table = _round(task, field, n_hidden, pairs)
+        table = _round(task, field, n_hidden, trials.first(n_rows, n_rows))
         table.insert(0, "round", len(rounds) + 1)
         paid = not rounds or table.error[0] < (1 - _WORTHWHILE) * rounds[-1].error[0]
         rounds.append(table)
@@ -174,53 +179,50 @@ def _survivors(table: pd.DataFrame) -> Field:
     return field
 
 
-def _round(task: Task, field: Field, n_hidden: int, pairs: list[tuple[Rows, Rows]]) -> pd.DataFrame:
-    """Add up the folds, give each candidate its best penalty, and put the best candidate first."""
+def _round(task: Task, field: Field, n_hidden: int, trials: Trials) -> pd.DataFrame:
+    """Return a line for each candidate, the best first."""
     dtype = "float32" if task.classify else "float64"  # only a smooth curve needs all the digits
-    tallies = {candidate: np.zeros((2, len(alphas))) for candidate, alphas in field.items()}
-    by_the_mean = weight = 0.0
-    bar = progress(None, len(field) * len(pairs), task.rows.verbose, f"{n_hidden} neurons")
-    with bar, one_blas_thread():
-        for train, unseen in pairs:
-            T, mean = unseen.y.astype(dtype), np.average(train.y, 0, train.weight)
-            by_the_mean += float(HeldOut(mean, T, unseen.weight).squares())
-            weight += unseen.weight.sum()
-            for candidate, batches in trial_scores(field, n_hidden, train, unseen, dtype, task.rng):
-                judged = (HeldOut(scores, T, unseen.weight) for scores in batches)
-                tallies[candidate] += np.hstack([[each.squares(), each.hits()] for each in judged])
-                bar.update()
-    lines = []
-    for candidate, (squares, hits) in tallies.items():
-        errors = np.where(np.isnan(squares), np.inf, squares / (by_the_mean or 1))
-        best = np.flatnonzero(errors <= 1.001 * errors.min())[-1]  # near ties: the larger penalty
-        result = field[candidate][best], errors[best], hits[best] / weight
-        lines.append((len(pairs[0][0]), n_hidden, *candidate, *result))
+    tried = outcomes(field, n_hidden, trials, dtype, task.rng)
+    n_rows, title = len(trials.pairs[0][0]), f"{n_hidden} neurons"
+    with one_blas_thread():
+        lines = [
+            (n_rows, n_hidden, *candidate, alpha, float(scores.error()), scores.accuracy())
+            for candidate, alpha, scores in progress(tried, len(field), task.rows.verbose, title)
+        ]
     columns = ["rows", "n_hidden", *Candidate._fields, "alpha", "error", "accuracy"]
-    return pd.DataFrame(lines, columns=columns).sort_values(
-        "error", kind="stable", ignore_index=True
-    )
+    table = pd.DataFrame(lines, columns=columns)
+    return table.sort_values("error", kind="stable", ignore_index=True)
 
 
-def trial_scores(
-    field: Field, n_hidden: int, train: Rows, validation: Rows, dtype: str, rng: np.random.Generator
-) -> Iterator[tuple[Candidate, Iterator[np.ndarray]]]:
-    """Yield each candidate's `predictions`. Scaling and neurons see the training rows alone."""
-    T = train.y.astype(dtype)
+def outcomes(
+    field: Field, n_hidden: int, trials: Trials, dtype: str, rng: np.random.Generator
+) -> Iterator[Outcome]:
+    """Try each candidate on every pair. Scaling and neurons know of the seen rows alone."""
     for kind, alike in itertools.groupby(sorted(field), lambda candidate: candidate.scaling):
-        scaler = fit_scaler(kind, Rows(train.X, train.y))
-        X = scaler.scaled(train.X).astype(dtype)
-        X_new = scaler.scaled(validation.X).clip(-1e9, 1e9).astype(dtype)  # float32 may overflow
+        pairs = trials.scaled(kind)
+        among = [_arrays(seen.take(slice(DESIGN_ROWS)), dtype) for seen, _ in pairs]
         for design, sharing in itertools.groupby(alike, lambda candidate: candidate.weights):
-            layer = DESIGNS[design](X[:DESIGN_ROWS], T[:DESIGN_ROWS], n_hidden, 1.0, rng)
+            layers = [DESIGNS[design](X, T, n_hidden, 1.0, rng) for X, T in among]
             for candidate in sharing:
-                W, b = ((candidate.weight_scale * array).astype(dtype) for array in layer)
-                H, H_new = (hidden_output(part, W, b, candidate.activation) for part in (X, X_new))
-                H, weighted_T = System(H, T, train.weight).weighted()
-                yield candidate, predictions(H, weighted_T.astype(dtype), H_new, field[candidate])
+                alphas, scores = field[candidate], []
+                for (seen, unseen), layer in zip(pairs, layers, strict=True):
+                    W, b = ((candidate.weight_scale * array).astype(dtype) for array in layer)
+                    (X, T), (X_new, _) = _arrays(seen, dtype), _arrays(unseen, dtype)
+                    H, H_new = (hidden_output(x, W, b, candidate.activation) for x in (X, X_new))
+                    H, T = System(H, T, seen.weight).weighted()
+                    scores.append(predictions(H, T.astype(dtype), H_new, alphas))
+                each = trials.held_out(scores)
+                errors = each.error()
+                best = np.flatnonzero(errors <= 1.001 * errors.min())[-1]  # near ties: the larger
+                yield Outcome(candidate, alphas[best], each._replace(scores=each.scores[best]))
 
 
-def predictions(H: Matrix, T: Matrix, H_new: Matrix, alphas: Vector) -> Iterator[np.ndarray]:
-    """Yield H_new β, as (some penalties, rows, outputs). A penalty lost in rounding gives NaN."""
+def _arrays(rows: Rows, dtype: str) -> tuple[Matrix, Matrix]:
+    return rows.X.clip(-1e9, 1e9).astype(dtype), rows.y.astype(dtype)  # float32 may overflow
+
+
+def predictions(H: Matrix, T: Matrix, H_new: Matrix, alphas: Vector) -> np.ndarray:
+    """Return H_new β, as (penalties, rows, outputs). A penalty lost in rounding gives NaN."""
     dual = len(H) < H.shape[1]
     gram, right = (H @ H.T, T) if dual else (H.T @ H, H.T @ T)
 
@@ -229,10 +231,9 @@ def predictions(H: Matrix, T: Matrix, H_new: Matrix, alphas: Vector) -> Iterator
             return np.full_like(right, np.nan)
         return scipy.linalg.cho_solve((L, True), right, check_finite=False)
 
-    for batch in in_batches(alphas, T.shape[1]):
-        solutions = np.hstack([solve(alpha) for alpha in batch])
-        betas = H.T @ solutions if dual else solutions
-        yield (H_new @ betas).reshape(len(H_new), len(batch), -1).swapaxes(0, 1)
+    solutions = np.hstack([solve(alpha) for alpha in alphas])
+    betas = H.T @ solutions if dual else solutions
+    return (H_new @ betas).reshape(len(H_new), len(alphas), -1).swapaxes(0, 1)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -10,9 +10,11 @@ from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_predi
 
 import elmtutor as elm
 from elmtutor import sweeps
-from elmtutor.core.losses import one_hot
-from elmtutor.models.folds import Split, dealt_folds
+from elmtutor.models.folds import Split
 from elmtutor.models.rows import Rows
+from elmtutor.models.solvers.problem import Task
+from elmtutor.models.targets import Classes
+from elmtutor.models.trials import own_folds
 
 RNG = np.random.default_rng(0)
 TRUE, GROUPS = RNG.normal(size=(260, 8)), np.arange(180) // 3
@@ -22,7 +24,8 @@ X, Y = TRUE[GROUPS] + RNG.normal(0, 0.01, (180, 8)), STRENGTH[GROUPS]
 
 @pytest.mark.parametrize("n_hidden", [20, 300])
 def test_the_penalty_is_chosen_on_the_folds_as_by_brute_force(n_hidden):
-    model = elm.ELMRegressor(n_hidden, scaling=None, random_state=0).fit(X, Y, groups=GROUPS)
+    model = elm.ELMRegressor(n_hidden, scaling=None, cv=GroupKFold(), random_state=0)
+    model.fit(X, Y, groups=GROUPS)
     H = model.hidden_output(X)
     for alpha, error in list(zip(model.alphas_, model.loo_errors_, strict=True))[8::4]:
         given = cross_val_predict(
@@ -120,27 +123,28 @@ def test_splits_keep_groups_and_equal_times_together(values, seed):
 
 @pytest.mark.parametrize("classify", [False, True])
 def test_repeated_folds_keep_groups_whole(classify):
-    folds = Split(GROUPS).folds(Y > 0, classify, 4, seed=0, repeats=2)
+    folds = [fold for seed in (0, 1) for fold in Split(GROUPS).folds(Y > 0, classify, 4, seed)]
     assert len({tuple(test) for _, test in folds}) == 8
     assert sorted(np.concatenate([test for _, test in folds[4:]])) == list(range(180))
     assert not any(set(GROUPS[train]) & set(GROUPS[test]) for train, test in folds)
 
 
-def test_a_users_splitter_gets_the_groups():
-    expected = GroupKFold(3).split(X, Y, GROUPS)
-    np.testing.assert_equal(Split(GROUPS).folds(Y, False, GroupKFold(3), 0), list(expected))
+def test_the_groups_that_hold_a_rare_class_reach_every_fold():
+    rare = np.isin(np.arange(180), [2, 50, 92, 170])
+    for seed in range(10):
+        assert [rare[test].sum() for _, test in Split(GROUPS).folds(rare, True, 4, seed)] == [1] * 4
 
 
-def test_inner_folds_respect_time_and_shuffle_a_lone_group():
-    folds = Split(times=GROUPS).inner_folds(Y, False, 0)
+def test_folds_in_time_train_on_the_past():
+    folds = Split(times=GROUPS).folds(Y, False, 3, 0)
     assert [GROUPS[test].min() - GROUPS[train].max() for train, test in folds] == [1, 1, 1]
-    assert len(Split(np.zeros(180, int)).inner_folds(Y, False, 0)) == 3
 
 
 @pytest.mark.parametrize(("n_rows", "n_folds"), [(2, 2), (200, 4), (2000, 2), (4000, 1)])
 def test_folds_are_disjoint_and_stratified(n_rows, n_folds):
     rare = np.arange(n_rows) < n_rows // 10
-    folds = dealt_folds(Rows(np.arange(n_rows), one_hot(rare, 2)), True, np.random.default_rng(0))
+    rows, rng = Rows(np.arange(n_rows), rare.astype(int)), np.random.default_rng(0)
+    folds = own_folds(Task(rows, Classes(np.arange(2)), rng), rng)
     assert len(folds) == n_folds
     for train, validation in folds:
         assert sorted([*train, *validation]) == list(range(n_rows))

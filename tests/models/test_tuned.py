@@ -173,18 +173,18 @@ def test_predictions_and_tallies_match_scikit_learn(n_rows):
     H, H_new = rng.normal(size=(n_rows, 15)), rng.normal(size=(9, 15))
     T, T_new = one_hot(rng.integers(3, size=n_rows), 3), one_hot(rng.integers(3, size=9), 3)
     alphas = np.array([0.01, 10])
-    [predictions] = tuned.predictions(H, T, H_new, alphas)
+    predictions = tuned.predictions(H, T, H_new, alphas)
     judged = HeldOut(predictions, T_new, np.ones(9))
     for k, alpha in enumerate(alphas):
         Y = Ridge(alpha, fit_intercept=False).fit(H, T).predict(H_new)
         np.testing.assert_allclose(predictions[k], Y, atol=1e-9)
         squares, baseline = np.sum((Y - T_new) ** 2), np.sum((T_new - T_new.mean(axis=0)) ** 2)
-        hits = np.sum(Y.argmax(axis=1) == T_new.argmax(axis=1))
-        found = judged.squares()[k], judged.error()[k], judged.hits()[k]
-        np.testing.assert_allclose(found, [squares, squares / baseline, hits])
+        accuracy = np.mean(Y.argmax(axis=1) == T_new.argmax(axis=1))
+        found = judged.squares()[k], judged.error()[k], judged._replace(scores=Y).accuracy()
+        np.testing.assert_allclose(found, [squares, squares / baseline, accuracy])
 
 
 def test_a_penalty_lost_in_rounding_gives_no_prediction():
     H, T = np.ones((16, 3), dtype="float32"), np.ones((16, 1), dtype="float32")
-    [predictions] = tuned.predictions(H, T, H, np.array([1e-12, 1.0]))
+    predictions = tuned.predictions(H, T, H, np.array([1e-12, 1.0]))
     assert np.isnan(predictions).all(axis=(1, 2)).tolist() == [True, False]

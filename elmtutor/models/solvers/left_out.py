@@ -15,10 +15,11 @@ from elmtutor.core.arrays import Matrix, Vector
 from elmtutor.models.copies import distinct, leaving_weight
 from elmtutor.models.rows import Rows, blocks_of
 from elmtutor.models.solvers.problem import CHECKED_ROWS, Problem, Solution, System
-from elmtutor.models.solvers.sums import compressed, in_batches
+from elmtutor.models.solvers.sums import compressed
 from elmtutor.models.targets import HeldOut
 
 ALPHAS = np.logspace(-8, 5, 27)
+_BATCH_COLUMNS = 1024  # enough to make one matrix product quick, too few to fill the memory
 
 
 class Sample(NamedTuple):
@@ -72,7 +73,8 @@ def best_penalty(blocks: Iterable[LeftOut], alphas: Vector, cap: float) -> Solut
     sums, total, kept = np.zeros(len(alphas)), 0.0, []
     for block in blocks:
         n_outputs = block.rotated.T.shape[1]
-        sums += np.hstack([block.errors(batch, cap) for batch in in_batches(alphas, n_outputs)])
+        n_batches = min(1 + len(alphas) * n_outputs // _BATCH_COLUMNS, len(alphas))
+        sums += np.hstack([block.errors(batch, cap) for batch in np.array_split(alphas, n_batches)])
         total += block.rotated.weight.sum() * n_outputs
         kept.append(block.only_checked())
     # Of those that tie with the best, the largest: rounding should not decide.

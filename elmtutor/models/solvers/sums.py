@@ -11,7 +11,6 @@ from elmtutor.models.solvers.problem import Problem, System
 
 # Eigenvalues of a Gram matrix below this share of trace / √size are lost in its rounding.
 _ROUNDING = {"float32": 4e-7, "float64": 2e-13}
-_BATCH_COLUMNS = 1024
 
 
 class Sums(NamedTuple):
@@ -83,9 +82,3 @@ def compressed(problem: Problem) -> tuple[Matrix, Matrix]:
         return compress(np.vstack([a[0], b[0]]), np.vstack([a[1], b[1]]))
 
     return problem.reduce(lambda block: compress(*block.system().weighted()), merge)
-
-
-def in_batches(alphas: Vector, n_outputs: int) -> list[Vector]:
-    """Group penalties: enough to make one matrix product quick, too few to fill the memory."""
-    n_batches = int(np.ceil(len(alphas) * n_outputs / _BATCH_COLUMNS))
-    return np.array_split(alphas, min(n_batches, len(alphas)))
