@@ -3,25 +3,32 @@
 import ast
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from matplotlib.font_manager import get_font_names
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
+from sklearn.datasets import load_diabetes
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.model_selection import train_test_split
 
+import elmtutor
 from elmtutor import datasets, source
 from elmtutor.core.hidden import normal_layer
-from elmtutor.listing import READY_FILES
+from elmtutor.core.swarms import pso
+from elmtutor.listing import READY_FILES, SCRIPTS
 from elmtutor.listing.notebook import notebook_functions
 
 CHAPTERS = sorted((Path(__file__).parents[1] / "book").glob("[0-9]*.ipynb"))
+FOR_BOTH_TASKS = ["sta-elm", "kelm", "pso-elm"]
 
 
 @pytest.fixture
@@ -93,9 +100,22 @@ def test_a_ready_file_runs_as_it_is(run_alone, name):
     assert "noqa" not in source(name)
 
 
-def on_sheet(name, file, header=0):
-    code = source(name).replace('FILE = ""', f"FILE = {str(file)!r}")
-    return code.replace("HEADER = 0", f"HEADER = {header}")
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_script_is_short_and_opens_with_its_settings(name):
+    code = source(name)
+    settings = [node for node in ast.parse(code).body if isinstance(node, ast.Assign)]
+    assert code.count("\n") <= 120
+    assert settings[0].targets[0].id == "FILE"
+    assert settings[-1].lineno < code[: code.index("\ndef ")].count("\n")
+
+
+def on_sheet(name, file, **settings):
+    """Return a script with its settings edited, as a reader would."""
+    code = source(name)
+    for setting, value in (settings | {"FILE": str(file)}).items():
+        [line] = re.findall(f"(?m)^{setting} = .*", code)
+        code = code.replace(line, f"{setting} = {value!r}")
+    return code
 
 
 def figure_after(words, finished):
@@ -104,11 +124,13 @@ def figure_after(words, finished):
 
 
 @pytest.fixture
-def sheet():
+def sheet(name):
     """A curve that no line follows, with a column of text and a gap."""
     rng = np.random.default_rng(0)
     x, shift = rng.uniform(-3, 3, 200), rng.choice(["day", "night"], 200)
     table = pd.DataFrame({"x": 1000 * x, "shift": shift, "y": 500 + x**2 + 3 * (shift == "day")})
+    if name == "sta-elm":  # the paper's search is too short to follow this curve, so it gets a line
+        table["x"] **= 2
     table.loc[7, "x"] = None
     return table
 
@@ -119,45 +141,114 @@ def test_the_classifier_takes_the_books_workbook(run_alone, tmp_path):
     assert (tmp_path / "elm_classifier.png").exists()
 
 
-def test_the_classifier_takes_text_gaps_and_any_labels(run_alone, tmp_path, sheet):
+@pytest.mark.parametrize("name", ["elm_classifier", *FOR_BOTH_TASKS])
+def test_a_script_classifies_with_text_gaps_and_any_labels(run_alone, tmp_path, sheet, name):
     high = "高" if "WenQuanYi Micro Hei" in get_font_names() else "high"
     sheet["y"] = np.where(sheet.y > 504, high, r"$\low{$")
     sheet.to_excel(tmp_path / "mine.xlsx", index=False, header=False)
-    finished = run_alone(on_sheet("elm_classifier", "mine.xlsx", header=None))
+    finished = run_alone(on_sheet(name, "mine.xlsx", HEADER=None))
     assert figure_after("Test accuracy:", finished) > 90
     assert "199 of 200 rows" in finished.stdout
-    assert "Glyph" not in finished.stderr and "findfont" not in finished.stderr
+    assert not re.search("Glyph|findfont|engine|overflow", finished.stderr)
 
 
-def test_the_regression_takes_text_and_gaps(run_alone, tmp_path, sheet):
-    sheet.to_csv(tmp_path / "mine.CSV", index=False)
-    finished = run_alone(on_sheet("elm_regression", "mine.CSV"))
-    assert figure_after("Test RMSE:", finished) < figure_after("the mean:", finished) / 20
-    assert "['shift']" in finished.stdout and (tmp_path / "elm_regression.png").exists()
+@pytest.mark.parametrize(
+    ("name", "gain"), [("elm_regression", 20), ("kelm", 20), ("pso-elm", 10), ("sta-elm", 5)]
+)
+def test_a_script_predicts_a_quantity_with_text_and_gaps(run_alone, tmp_path, sheet, name, gain):
+    sheet.rename(columns={"shift": "班次"}).to_csv(tmp_path / "a.CSV", index=False, encoding="gbk")
+    finished = run_alone(on_sheet(name, "a.CSV", ENCODING="gbk"))
+    assert figure_after("Test RMSE:", finished) < figure_after("the mean:", finished) / gain
+    assert "['班次']" in finished.stdout and (tmp_path / f"{name.replace('-', '_')}.png").exists()
 
 
-@pytest.mark.parametrize("name", ["elm_classifier", "elm_regression"])
-def test_the_test_rows_have_no_say_in_the_settings(run_alone, tmp_path, sheet, name):
+@pytest.mark.parametrize("name", ["kelm"])
+@pytest.mark.parametrize(("classes", "score"), [(None, "Test accuracy"), (False, "Test RMSE")])
+def test_a_few_numbers_are_classes_unless_the_reader_says_no(
+    run_alone, tmp_path, sheet, name, classes, score
+):
+    sheet.assign(y=sheet.y // 4).to_csv(tmp_path / "mine.csv", index=False)
+    assert score in run_alone(on_sheet(name, "mine.csv", CLASSES=classes)).stdout
+
+
+@pytest.fixture
+def variables(tmp_path, monkeypatch):
+    """Return a function that runs a script on a table, and gives its variables."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plt, "show", plt.close)
+
+    def run(name, table, **settings):
+        table.to_csv("mine.csv", index=False)
+        with plt.rc_context():
+            exec(on_sheet(name, "mine.csv", **settings), scope := {"__name__": "__main__"})
+        return SimpleNamespace(**scope)
+
+    return run
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_the_test_rows_have_no_say_in_the_model(variables, sheet, name):
     sheet = sheet.dropna().reset_index(drop=True).assign(y=lambda rows: 1 * (rows.y > 504))
-    strata = sheet.y if name == "elm_classifier" else None
+    strata = None if name == "elm_regression" else sheet.y
     _, test = train_test_split(sheet.index, test_size=0.3, stratify=strata, random_state=0)
-    printed = []
-    for factor in (1, 50):
-        sheet.loc[test, "x"] *= factor
-        sheet.to_csv(tmp_path / "mine.csv", index=False)
-        printed.append(run_alone(on_sheet(name, "mine.csv")).stdout.splitlines())
-    (chosen, score), (chosen_again, spoilt) = (lines[2:4] for lines in printed)
-    assert chosen.startswith("Chose") and chosen == chosen_again and score != spoilt
+    before = variables(name, sheet)
+    sheet.loc[test[1:], "x"] *= 50
+    after = variables(name, sheet)
+    assert_allclose(after.outputs[0], before.outputs[0])
+    assert not np.allclose(after.outputs[1:], before.outputs[1:])
 
 
-def test_the_scripts_models_are_ridge_on_the_books_layer():
-    rng, classifier, regression = np.random.default_rng(1), {}, {}
-    exec(source("elm_classifier"), classifier)
-    exec(source("elm_regression"), regression)
-    X, y = rng.normal(5, 3, size=(90, 4)), rng.integers(1, 4, 60)
-    W, b = normal_layer(4, 20, seed=0)
-    H = np.tanh((X - X[:60].mean(axis=0)) / X[:60].std(axis=0) @ W + b)
-    labels = RidgeClassifier(0.1, fit_intercept=False).fit(H[:60], y).predict(H[60:])
-    assert_array_equal(classifier["elm"](X[:60], y, X[60:], 20, 0.1), labels)
-    values = Ridge(0.1, fit_intercept=False).fit(H[:60], y - y.mean()).predict(H[60:]) + y.mean()
-    assert_allclose(regression["elm"](X[:60], y, X[60:], 20, 0.1), values)
+@pytest.fixture(params=["classes", "quantity"])
+def task(request):
+    """Return a table, and the ending of the package's estimators for it."""
+    table = load_diabetes(as_frame=True).frame
+    if request.param == "classes":  # they overlap: near a loss of 0, rounding would steer a search
+        return table.assign(target=table.target // 120), "Classifier"
+    return table, "Regressor"
+
+
+def assert_same_answers(script, model):
+    model.set_params(scaling="standard", random_state=0).fit(script.X, script.y)
+    assert_allclose(script.predicted, model.predict(script.X_test), rtol=1e-4)
+    if script.CLASSES:
+        assert_allclose(script.outputs, model.decision_function(script.X_test), atol=1e-3)
+
+
+def test_the_elm_scripts_are_ridge_on_the_books_layer(variables, task):
+    table, kind = task
+    name = "elm_classifier" if kind == "Classifier" else "elm_regression"
+    script = variables(name, table, NEURONS=[20], PENALTIES=[0.1])
+    W, b = normal_layer(script.X.shape[1], 20, seed=0)
+    mean, spread = script.X.mean(axis=0), script.X.std(axis=0)
+    H, H_test = (np.tanh((X - mean) / spread @ W + b) for X in (script.X, script.X_test))
+    if kind == "Classifier":
+        expected = RidgeClassifier(0.1, fit_intercept=False).fit(H, script.y).predict(H_test)
+    else:
+        ridge = Ridge(0.1, fit_intercept=False).fit(H, script.y - script.y.mean())
+        expected = ridge.predict(H_test) + script.y.mean()
+    assert_allclose(script.predicted, expected)
+
+
+def test_the_sta_script_gives_the_packages_answers(variables, task):
+    table, kind = task
+    model = getattr(elmtutor, f"ELM{kind}")(50, weights="tutorial", solver="sta")
+    assert_same_answers(variables("sta-elm", table), model)
+
+
+def test_the_kernel_script_gives_the_packages_answers(variables, task):
+    table, kind = task
+    script = variables("kelm", table, WIDTHS=[3], PENALTIES=[0.1])
+    model = getattr(elmtutor, f"KernelELM{kind}")(width=3 * script.X.shape[1], alpha=0.1)
+    assert_same_answers(script, model)
+
+
+def test_the_swarm_script_gives_the_packages_answers(variables, task):
+    def pso_with_the_scripts_seed(f, start, iterations, _):
+        rng = np.random.default_rng(0)
+        return pso(f, rng.uniform(-1, 1, start.shape), iterations, rng)
+
+    table, kind = task
+    # The package scores in single precision, so a long search would part ways at a near tie.
+    settings = {"optimizer": pso_with_the_scripts_seed, "alpha": 0.01, "iterations": 15}
+    model = getattr(elmtutor, f"SwarmELM{kind}")(30, **settings)
+    assert_same_answers(variables("pso-elm", table, ITERATIONS=15), model)

@@ -10,7 +10,7 @@ from elmtutor.listing import READY_FILES, source
 from elmtutor.listing.notebook import notebook_functions
 
 # These files exist only in the built site. JupyterLab hides a comment, and so shows no dead link.
-_MARKER = re.compile(r"^% tools/listings\.py (links to|shows) (\w+)\.py here\.$", re.MULTILINE)
+_MARKER = re.compile(r"^% tools/listings\.py (links to|shows) ([\w-]+)\.py here\.$", re.MULTILINE)
 
 
 def _offer_ready_files(app: Sphinx, page: str, text: list[str]) -> None:

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from elmtutor import __version__
-from elmtutor.listing.library import Definition, package
+from elmtutor.listing.library import Definition, package, script
 from elmtutor.listing.notebook import notebook_functions
 
-READY_FILES = ("elm_plain", "elm_classifier", "elm_regression", "elm_core")
+SCRIPTS = ("elm_classifier", "elm_regression", "sta-elm", "kelm", "pso-elm")
+READY_FILES = ("elm_plain", *SCRIPTS, "elm_core")
 _CREDIT = f"# From elmtutor {__version__} (MIT licence). It runs without that package.\n"
 _COPY = (
     "const complete = this.parentElement.querySelector('details');"
@@ -76,7 +77,8 @@ def source(*functions: Callable[..., object] | str | Path, brief: bool = False) 
         NumPy and SciPy. Or give one of these alone:
 
         - "elm_plain": `elmtrain`, `elmpredict` and `mapminmax` without their checks.
-        - "elm_classifier" or "elm_regression": a whole script for your own sheet.
+        - "elm_classifier", "elm_regression", "sta-elm", "kelm" or "pso-elm": a whole script for
+          your own sheet.
         - "elm_core": every function of `elmtutor.matlab` and `elmtutor.core`.
         - The path of a chapter's notebook: the functions that it builds by hand.
     brief : bool, default False
@@ -125,8 +127,10 @@ def _is_file(given: object) -> bool:
 def _file(name: str) -> str:
     if name == "elm_core":
         return package().standalone(package().public())
-    if name in READY_FILES:
-        text = (Path(__file__).parent / "ready" / f"{name}.py").read_text(encoding="utf-8")
+    if name in SCRIPTS:
+        return script(name.replace("-", "_"))
+    if name == "elm_plain":
+        text = (Path(__file__).parent / "ready/elm_plain.py").read_text(encoding="utf-8")
         return text[text.index('"""') :]  # the lines above are for our linters
     code, left_out = notebook_functions(Path(name))
     notes = [

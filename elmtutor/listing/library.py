@@ -10,10 +10,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 # Where a docstring is cut. Examples always go, because they may import the package.
 _EXAMPLES = re.compile(r"\n\s*(Examples\n\s*-{3,}|>>> )")
 _SECTIONS = re.compile(r"\n\s*([A-Z][\w ]+\n\s*-{3,}|>>> )")
+_MAIN = "__main__"  # the name that we give to a script's `if __name__ == "__main__":` block
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +90,7 @@ class Library:
                 self._resolve(user.module, name, code, needs)
         return needs
 
-    def standalone(self, wanted: list[Definition]) -> str:
+    def standalone(self, wanted: list[Definition], *, settings_first: bool = False) -> str:
         """Return one file with the definitions, and the imports and helpers that they need."""
         needs = self.needs(wanted)
         found = {each.node: each for each in needs.definitions}
@@ -102,7 +104,10 @@ class Library:
                     f"{twin.module} and {each.module} each have their own {each.name!r}. "
                     "Export their functions to separate files."
                 )
-        code = _join([each.text() for each in first.values()])
+        names = list(first)
+        if settings_first:
+            names.sort(key=lambda name: (name == _MAIN, not name.isupper()))
+        code = _join([first[name].text() for name in names])
         return f"{_import_block(needs.imports)}\n\n\n{code}".lstrip("\n")
 
     def _resolve(self, module: str, name: str, code: str, needs: Requirements) -> None:
@@ -148,10 +153,23 @@ def package() -> Library:
     return Library({module: path.read_text(encoding="utf-8") for module, path in paths.items()})
 
 
+def script(model: str) -> str:
+    """Return one file made of ready/frame.py and a model's part, whose settings win."""
+    paths = Path(__file__).with_name("ready").glob("*.py")
+    texts = {f"elmtutor.listing.ready.{path.stem}": path.read_text("utf-8") for path in paths}
+    frame, part = (texts[f"elmtutor.listing.ready.{name}"] for name in ("frame", model))
+    library = Library(texts | {model: frame + part})
+    main = cast(Definition, library.find(_MAIN, model))
+    code = library.standalone([main], settings_first=True)
+    return f'"""{ast.get_docstring(ast.parse(part))}"""\n\n{code}'
+
+
 def _defined(node: ast.stmt) -> list[str]:
     """Return the names that a top-level definition or assignment creates."""
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         return [node.name]
+    if isinstance(node, ast.If) and _MAIN in ast.unparse(node.test):
+        return [_MAIN]
     if isinstance(node, ast.Assign | ast.AnnAssign):
         names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
         return [name.id for name in names if isinstance(name.ctx, ast.Store)]
