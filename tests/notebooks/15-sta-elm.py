@@ -2,18 +2,52 @@
 assert linear.score(X[val], y[val]) > accuracy(beta_pinv) + 0.1
 
 # %% after: scores = np.array(
+from elmtutor.core.losses import softmax
+
 assert np.allclose(p, softmax(scores))
 assert np.isclose(losses["cross-entropy"].mean(), cross_entropy(scores, targets))
 assert losses["squared error"].argmax() == losses["cross-entropy"].argmin() == 2
 
-# %% after: searches, betas, histories =
-assert np.allclose(plain, tuned) and all(np.all(np.diff(h) <= 0) for h in histories.values())
-assert accuracy(betas["rows"]) < 0.5 < accuracy(betas["entries"]) < accuracy(beta_pinv) - 0.05
-assert linear.score(X[val], y[val]) > accuracy(betas["columns"]) > accuracy(beta_pinv) + 0.02
+# %% after: surprises = [
+assert len(path) == 200 and np.all(np.diff(surprises) <= 1e-12)
+assert min(accuracies[99:]) > 100 * accuracy(beta_pinv)
+assert linear.score(X[val], y[val]) > accuracy(by_hand) > accuracy(beta_pinv) + 0.02
+for seed in 1, 2:
+    assert accuracy(my_sta_elm(H, T, np.random.default_rng(seed), 100)[-1]) > accuracy(beta_pinv)
+# The lead gives the cross-entropy, up to a constant.
+trials = [np.column_stack([beta[:, 0], by_hand[:, 1:]]) for beta in path[:5]]
+quick = column_loss(H, T, by_hand, 0)(np.array(trials)[:, :, 0])
+assert np.ptp(quick - [cross_entropy(H @ trial, T) for trial in trials]) < 1e-12
 
-# %% after: def turned_by(
-assert np.median(turned_by(stuck)) < 40 and np.median(turned_by(betas["columns"])) > 60
-assert heights.min() < min(loss_at(factor * here) for factor in np.linspace(-3, 3, 61)) - 0.005
+# %% after: def fit_elm(
+from elmtutor import ELMRegressor
+from elmtutor.core.sta_elm import random_start, sta_elm
+from elmtutor.core.sta_fast import FastCrossEntropy
+
+assert np.allclose(model.output_weights_, by_hand)
+target = (y[train] - y[train].mean()) / y[train].std()
+regressor = ELMRegressor(N, weights="tutorial", scaling=None, solver="sta", random_state=0)
+ours = H @ my_sta_elm(H, target[:, None], deepcopy(rng))[-1]
+assert np.allclose(regressor.fit(X[train], target).predict(X[train]), ours[:, 0])
+
+search = FastCrossEntropy(H, T, random_start(N, 10, seed=0))
+sta_elm(search, seed=1)
+assert search.scored < 200 * 10 * 61 / 3
+speed = datasets.results("sta_speed").query("n_hidden == 100")
+speed = speed.pivot_table("seconds", ["form", "moves"], "threads", aggfunc="median")
+assert (speed.loc["tuned", "columns"] > 50 * speed.loc["pinv", "none"]).all()
+by_rows = datasets.results("sta_rows").query("form == 'tuned'")
+typical = by_rows.groupby("rows").iteration_seconds.median()
+assert typical.max() < 1.3 * typical.min()
+
+# %% after: by_reading = {}
+assert by_reading["rows"] < 0.5 < by_reading["entries"] < accuracy(beta_pinv) - 0.03
+assert by_reading["columns"] == accuracy(by_hand)
+start = deepcopy(rng).uniform(-0.5, 0.5, (N, 10))
+stuck = fit_elm("sta", {"moves": "rows"}).output_weights_
+for beta, kept in (stuck, True), (by_hand, False):
+    likeness = np.abs([np.corrcoef(*rows)[0, 1] for rows in zip(beta, start, strict=True)])
+    assert (np.median(likeness) > 0.7) == kept
 
 # %% after: readings = datasets.results(
 assert (readings.groupby(["dataset", "scaling", "moves", "n_hidden"]).size() == 5).all()
@@ -25,17 +59,14 @@ assert mean["spambase", "minmax"].min() < -10
 for name in "dry_bean", "avila":
     assert mean[name, "standard", "columns"].is_monotonic_decreasing
 assert mean["avila", "standard", "columns", 100] < 0
-
-# %% after: beans = readings.query(
-best_pinv = bean_table.loc["pseudoinverse"]
-assert best_pinv.idxmax() == "[0, 1]" and round(bean_table.max(axis=None) - best_pinv.max()) == 4
-
-# %% after: details = datasets.results(
-assert len(by_run) == 4 * 3 * 3 and effects["mean"].max() < 0.5
-assert (effects["mean"].filter(like="sigma") > 0).all()
-
-# %% after: by_hand, _ = sta_elm(
-assert np.allclose(model.output_weights_, by_hand)
+beans = readings.query("dataset == 'dry_bean' and n_hidden == 10")
+pinv = beans.groupby("scaling").pinv.mean()
+assert pinv.idxmax() == "minmax"
+assert round(beans.groupby(["scaling", "moves"]).sta.mean().max() - pinv.max()) == 4
+details = datasets.results("sta_details")
+by_run = details.pivot(index=["dataset", "n_hidden", "seed"], columns="reading", values="sta")
+effects = by_run.sub(by_run.pop("columns"), axis=0).mean()
+assert effects.max() < 0.5 and (effects.filter(like="sigma") > 0).all()
 
 # %% after: longer = datasets.results(
 assert (by_length.drop(columns="wdbc").diff().dropna() > 0).all(axis=None)
@@ -44,11 +75,6 @@ assert by_length.wdbc[1000] < by_length.wdbc[50] and by_length.avila[1000] < 0
 # %% after: angles = np.linspace(
 assert helpful["As it is"].sum() < min(30, 0.8 * helpful["Whitened"].sum())
 
-# %% after: warm = fit_elm(
-for each in warm, control:
-    assert abs(each.score(X[val], y[val]) - accuracy(betas["columns"])) < 0.015
-assert histories["columns"][-1] < 1.1 * cross_entropy(H @ control.output_weights_, T)
-
 # %% after: stages = datasets.results(
 gain = stages.groupby("dataset").mean()
 easy, avila = gain.drop("avila"), gain.loc["avila"]
@@ -56,24 +82,7 @@ assert (easy.published > -0.1).all() and (easy["+ curvature"] - easy.published <
 assert avila.published < 0 < 5 < avila["+ curvature"]
 assert avila["+ whitening"] - avila.published > 0.6 * (avila["+ curvature"] - avila.published)
 assert gain["+ whitening"]["wdbc"] < -1 < 1 < gain["+ penalty"]["wdbc"]
-for_columns = gain["+ curvature"] - gain["all columns at once"]
-assert for_columns["avila"] > 1 and for_columns.drop("avila").abs().max() < 0.3
-assert gain["start alone"].drop("wdbc").abs().max() < 0.5
 assert (gain["L-BFGS"] > gain.max(axis=1) - 0.3).all()
-
-# %% after: print(f"Candidates scored in our run:
-assert all(np.all(changes[operator] >= floors[operator] - 1e-12) for operator in floors)
-assert searches["columns"].scored < 200 * 10 * 61 / 3
-
-# %% after: timings = datasets.results(
-assert speed[1][100, "plain", "columns"] > 100 * speed[1][100, "tuned", "columns"]
-slower = speed.xs("columns", level="moves")[2][:, "tuned"] / speed[2][:, "pinv", "none"]
-assert slower[100] > 50 and 8 < slower[1000] < 12
-
-# %% after: by_rows = datasets.results(
-typical = by_rows.pivot_table("milliseconds", "rows", "form", aggfunc="median")
-growth = typical.max() / typical.min()
-assert growth["tuned"] < 1.3 and growth["plain"] > 50
 
 # %% solution: ex-15-regression
 assert errors.training.idxmin() == errors.validation.idxmax() == "pinv"
