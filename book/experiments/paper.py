@@ -4,8 +4,8 @@
 
 Each method fills paper_METHOD.csv. `validation` and `test` are accuracy in % for the
 classification sets, and RMSE for the regression sets. Inputs are standardised, and STA-ELM moves
-columns: sta_readings.py tries the alternatives. REPEATS gives the seeds of each set, and --full
-gives them all 30. The timings come last, and need an idle machine.
+columns: sta_readings.py tries the alternatives. Every set has the same ten seeds. The timings
+come last, and need an idle machine.
 """
 
 import argparse
@@ -26,9 +26,6 @@ from elmtutor.core.metrics import accuracy, rmse
 NAMED = ["wdbc", "spambase", "dry_bean", "avila"]
 UNNAMED = ["ionosphere", "segmentation", "satimage", "pendigits", "letter", "magic"]
 REGRESSION = ["concrete", "airfoil", "ccpp", "abalone"]
-# Large sets are slow, and vary little from seed to seed.
-REPEATS = {"spambase": 10, "segmentation": 10}
-REPEATS |= dict.fromkeys(["dry_bean", "avila", "satimage", "pendigits", "letter", "magic"], 5)
 SIZES = range(10, 101, 10)
 PENALTIES = np.logspace(-7, 1, 9)
 
@@ -132,8 +129,7 @@ def measure(method: str, seed: int, dataset: str) -> list[Row]:
 def plan(method: str, args: argparse.Namespace) -> list[Row]:
     """List the runs seed by seed, so that an unfinished table is still balanced."""
     sets = [name for name in args.sets if name not in REGRESSION or method not in FOR_CLASSES_ONLY]
-    runs = grid(seed=range(args.repeats), dataset=sets)
-    return [one for one in runs if args.full or one["seed"] < REPEATS.get(one["dataset"], 30)]
+    return grid(seed=range(30 if args.full else args.repeats), dataset=sets)
 
 
 def describe(dataset: str) -> Row:
@@ -156,10 +152,10 @@ def time_fit(dataset: str, method: str) -> Row:
 def main() -> None:
     parser = command_line(__doc__)
     parts, all_sets = [*METHODS, "timings"], NAMED + UNNAMED + REGRESSION
-    parser.add_argument("--full", action="store_true", help="30 repeats on every set")
+    parser.add_argument("--full", action="store_true", help="the paper's 30 repeats")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="parts to run")
     parser.add_argument("--sets", nargs="+", choices=all_sets, default=all_sets)
-    parser.add_argument("--repeats", type=int, default=30, help="the most repeats (default: 30)")
+    parser.add_argument("--repeats", type=int, default=10, help="seeds for each set (default: 10)")
     args = parser.parse_args()
 
     run("paper_sets", describe, grid(dataset=args.sets), args)

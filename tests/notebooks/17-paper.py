@@ -1,65 +1,81 @@
+def tally(verdicts):
+    return [int((verdicts == word).sum()) for word in ("win", "tie", "loss")]
+
+
+def where(verdicts, word):
+    return set(verdicts.index[verdicts == word])
+
+
 # %% after: live = pd.DataFrame(
 assert np.ptp(live["pinv"]) > 1 and np.ptp(live["sta"] - live["pinv"]) > 1
 assert live["sta"].mean() > live["pinv"].mean() and np.ptp(live["sta"]) > 1
 assert (live["sta"] - live["pinv"]).max() < 100 * 5 / 171
 
 # %% after: runs = pd.concat(
-repeats = runs.groupby(["dataset", "method"]).size().unstack() / 10
-assert (repeats.max(axis=1) == repeats.min(axis=1)).all() and set(repeats["ELM"]) == {5, 10, 30}
+seeds = runs.groupby(["dataset", "method", "n_hidden"]).seed.agg(sorted)
+assert all(each == list(range(10)) for each in seeds) and len(seeds) == (10 * 9 + 4 * 6) * 10
 assert (apart < 0.6).all()  # one test sample
+
+# %% after: def judge(
+gaps = np.random.default_rng(0).normal(1, 1, 10)
+assert np.isclose(corrected_p(gaps, 0), stats.ttest_1samp(gaps, 0).pvalue)
+# A gap with p = 0.04 counts alone, but not as one of three pairs.
+gaps += stats.t.isf(0.02, 9) * gaps.std(ddof=1) * np.sqrt(1 / 10 + 30 / 56) - gaps.mean()
+made = pd.DataFrame({"a": gaps, "b": 0.0, "c": 0.0})
+assert judge(made[["a", "b"]], "a")["b"] == "win" and judge(made[["a", "b"]], "b")["a"] == "loss"
+assert list(judge(made, "a")) == ["tie", "tie"]
 
 # %% after: twins = runs.pivot(
 curves = twins.groupby(["dataset", "n_hidden"]).mean()
-over_rivals = (curves["STA-ELM"] - curves[in_figure[:4]].max(axis=1)).unstack()
-assert ((over_rivals.loc[named[:3]] > 0).sum(axis=1) >= 9).all()
-assert (over_rivals.loc["avila"] > 0).tolist() == [True] * 5 + [False] * 5
+lead = (curves["STA-ELM"] - curves["ELM"]).unstack()
+assert ((lead.loc[named[:3]] > 0).sum(axis=1) >= 9).all()
+assert (twins["RELM"] - twins["ADMM-ELM"]).abs().mean() < 0.01
 many = sets.query("classes > 2").index
 assert lead.loc[many, [10, 20]].stack().agg(["min", "max"]).round().tolist() == [3, 13]
-assert (lead.loc[many, [10, 20]] > 3).all(axis=None) and (lead[100] < lead[10])[many].all()
-assert [name for name in classification if lead.loc[name].is_monotonic_increasing] == ["ionosphere"]
-assert (curves["RELM"] - curves["ELM"]).loc[named[1:]].abs().max() < 0.5
-assert (twins["RELM"] - twins["ADMM-ELM"]).abs().mean() < 0.01
+assert tally(equal[10]["ELM"]) == [5, 5, 0] and tally(equal[100]["ELM"]) == [1, 7, 2]
+assert where(equal[10]["ELM"], "win") < set(many)
+assert all((v[["ELM", "RELM", "ADMM-ELM"]].nunique(axis=1) == 1).all() for v in equal.values())
+growth = twins.xs(100, level="n_hidden") - twins.xs(10, level="n_hidden")
+assert tally(verdict_table(growth.loc[classification], five)[0]["ELM"]) == [0, 4, 6]
 assert abs(curves["STA-ELM"]["dry_bean", 20] - curves["ELM"]["dry_bean", 80]) < 0.3
-assert (lead.loc[named[:3], 100] > 0).all()
-assert (
-    datasets.results("sta_iterations")
-    .eval("gain = sta - pinv")
-    .query("dataset == 'avila' and iterations == 1000")
-    .gain.mean()
-    < 0
-)
+assert (lead.loc[named, 100] > 0).tolist() == [True, True, True, False]
 
-# %% after: def tabulate(
-ahead = means.rsub(means["STA-ELM"], axis=0)
+# %% after: at_best, table =
 for rival in "ELM", "RELM", "ADMM-ELM":
-    assert set(ahead.index[ahead[rival] < 0]) == {"magic", "avila", "pendigits"}
-assert set(ahead.index[ahead["ELM"] > 0.55]) == {"letter", "ionosphere", "wdbc"}
-assert ahead["ADMM-ELM"][ahead["ADMM-ELM"] < -1].between(-4, -2).tolist() == [True, True]
-assert (ahead["Adam-ELM"] > 0).all() and (ahead["BLS"] > 0).sum() == 6
-assert (ahead["tuned Adam"] < 0).sum() > 5
+    assert where(at_best[rival], "win") == {"letter"}
+    assert where(at_best[rival], "loss") == {"avila", "magic"}
+assert (means["STA-ELM"] > means["ELM"])[at_best["ELM"] == "tie"].sum() == 5
+alone = verdict_table(paired, ["STA-ELM", "ELM"])[0]["ELM"]  # one pair, so nothing to adjust
+assert where(alone, "loss") == {"avila", "magic", "pendigits"} and tally(alone)[0] == 1
+assert tally(at_best["Adam-ELM"]) == [7, 3, 0] and tally(at_best["BLS"]) == [0, 8, 2]
 
 # %% after: sizes = tabulate(
-fewer = sizes["STA-ELM"] < sizes["ELM"]
-assert fewer.sum() == 8 and (means["STA-ELM"] > means["ELM"])[fewer].sum() == 5
+assert (sizes["STA-ELM"] < sizes["ELM"]).sum() == 8
+chosen = best.pivot(index=["dataset", "seed"], columns="method", values="n_hidden")
+assert tally(verdict_table(-chosen, theirs)[0]["ELM"]) == [0, 10, 0]
 
-# %% after: compared = ["RELM"
-gain = gains.mean()
-assert (gain[controls] > 0).all(axis=None)
-assert (gain.loc[["avila", "letter"], controls] > 5).all(axis=None)
-assert gain["RELM"].abs().max() < 1
-assert gain[controls].sub(gain["STA-ELM"], axis=0).drop("ionosphere").min(axis=None) > -0.2
-lost = (means["ELM"] - means["class number"]).groupby(sets["classes"] > 2)
-assert lost.get_group(False).abs().max() < 0.6 and lost.get_group(True).min() > 20
+# %% after: with_controls =
+assert (gains.mean()[controls] > 0).all(axis=None)
+edge = gains.get_group("letter")["STA-ELM"]
+assert np.isclose(corrected_p(edge - edge.mean() + reach["STA-ELM"]["letter"]), 0.05)
+assert tally(for_lbfgs["ELM"]) == [3, 7, 0] and tally(for_lbfgs["STA-ELM"]) == [4, 6, 0]
+assert tally(verdict_table(paired, with_controls, ours="RELM")[0]["ELM"])[0] == 0
+many = sets.query("classes > 2").index
+assert (means["ELM"] - means["class number"])[many].min() > 20
+one_output = verdict_table(paired, [*theirs, "class number"])[0]["class number"]
+assert where(one_output, "win") == set(many) and len(many) == 6
 
 # %% after: least = at_best_size(
-errors = twins.groupby(["dataset", "n_hidden"]).mean().loc[regression]
-assert (errors[["ELM", "RELM"]].max(axis=1) < errors["STA-ELM"]).all()
-assert ((errors["STA-ELM"] / errors["ELM"])[:, 10] < 1.07).all()
-lowest = tabulate(least, "test", "mean", for_regression)
-assert (lowest.lt(lowest["STA-ELM"], axis=0).sum(axis=1) == 4).all()
-assert (lowest["STA-ELM"] < lowest["Adam-ELM"]).all()
-chosen = tabulate(least, "n_hidden", "mean", ["ELM", "STA-ELM"])
-assert (chosen["STA-ELM"] < chosen["ELM"]).sum() == 3
+for rival in "ELM", "RELM":
+    assert where(in_regression[rival], "loss") == set(regression) - {"abalone"}
+    assert in_regression[rival]["abalone"] == "tie"
+for n_hidden, part in twins.loc[regression].groupby("n_hidden"):
+    verdicts = verdict_table(-part, five)[0][["ELM", "RELM"]]
+    assert (verdicts == "tie" if n_hidden == 10 else verdicts != "win").all(axis=None)
+curves = twins.groupby(["dataset", "n_hidden"]).mean().loc[regression]
+assert (curves[["ELM", "RELM"]].max(axis=1) < curves["STA-ELM"]).all()
+chosen = least.pivot(index=["dataset", "seed"], columns="method", values="n_hidden")
+assert tally(verdict_table(-chosen, five)[0]["ELM"]) == [0, 4, 0]
 other = datasets.results("sta_readings").query("dataset in @regression and scaling == 'minmax'")
 other = other.groupby(["dataset", "n_hidden"])[["sta", "pinv"]].mean()
 assert (other.sta > other.pinv).all()
@@ -89,7 +105,7 @@ assert (flattered["ELM"] - flattered["STA-ELM"])[["avila", "magic"]].min() > 2
 wins_all_ten = "yes"
 
 # %% solution: ex-17-paired
-assert leads["ELM"][0] > 3 * leads["ELM"][1] and abs(leads["RELM"][0]) < 2 * leads["RELM"][1]
+assert mean > 2 * error and p > 0.05
 
 
 # %% wrong: ex-17-paired

@@ -31,6 +31,8 @@ assert (ratios["ELM"][:, 200] > 1.2).all()
 breast, retina = (ours.loc[name].test_accuracy.round(3) for name in NAMES)
 assert (breast["STA-ELM"], breast["Image ELM"]) == (0.776, 0.872)
 assert (retina["STA-ELM"], retina["Image ELM"]) == (0.522, 0.523)
+assert (breast["ELM"], retina["ELM"]) == (0.782, 0.503)
+assert round(100 * (breast["STA-ELM"] - breast["ResNet-50"])) == 2
 assert published.test_accuracy[:4].tolist() == [0.863, 0.812, 0.524, 0.528]
 assert breast["ELM"] >= breast["STA-ELM"] > breast["ResNet-50"]
 assert breast["ResNet-50"] < breast["Largest class"] + 0.03
