@@ -1,9 +1,12 @@
+from elmtutor import ELMRegressor
+from elmtutor.core.losses import softmax
+from elmtutor.core.sta_elm import random_start, sta_elm
+from elmtutor.core.sta_fast import FastCrossEntropy
+
 # %% after: linear = RidgeClassifier(
 assert linear.score(X[val], y[val]) > accuracy(beta_pinv) + 0.1
 
 # %% after: scores = np.array(
-from elmtutor.core.losses import softmax
-
 assert np.allclose(p, softmax(scores))
 assert np.isclose(losses["cross-entropy"].mean(), cross_entropy(scores, targets))
 assert losses["squared error"].argmax() == losses["cross-entropy"].argmin() == 2
@@ -20,10 +23,6 @@ quick = column_loss(H, T, by_hand, 0)(np.array(trials)[:, :, 0])
 assert np.ptp(quick - [cross_entropy(H @ trial, T) for trial in trials]) < 1e-12
 
 # %% after: def fit_elm(
-from elmtutor import ELMRegressor
-from elmtutor.core.sta_elm import random_start, sta_elm
-from elmtutor.core.sta_fast import FastCrossEntropy
-
 assert np.allclose(model.output_weights_, by_hand)
 target = (y[train] - y[train].mean()) / y[train].std()
 regressor = ELMRegressor(N, weights="tutorial", scaling=None, solver="sta", random_state=0)
