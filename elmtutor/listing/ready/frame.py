@@ -30,7 +30,7 @@ if __name__ == "__main__":
     elif FILE.lower().endswith(".csv"):
         sheet = pd.read_csv(FILE, header=HEADER, encoding=ENCODING)
     else:
-        engine = "xlrd" if FILE.lower().endswith(".xls") else "openpyxl"
+        engine = None if FILE.lower().endswith(".xls") else "openpyxl"  # None lets pandas choose
         sheet = pd.read_excel(FILE, header=HEADER, engine=engine)
     rows = sheet.dropna()
     text = list(rows.iloc[:, :-1].select_dtypes(exclude="number"))
