@@ -55,7 +55,8 @@ class Grid:
     notes: list[Note]
     separator: str | None = None  # text files only; " " stands for any run of spaces
     lengths: np.ndarray | None = None  # text files only: the number of fields on each line
-    target_name: str = ""  # .mat files only: the vector that became the last column
+    target_names: Sequence[str] = ()  # .mat files only: the last columns, from the last variable
+    one_hot: bool = False  # .mat files only: whether the very last column sums up the others
 
 
 class Number(NamedTuple):

@@ -35,8 +35,10 @@ _NAMES = {
     "subject": r"(subject|patient|participant|person|machine|device|unit|specimen|sample|batch|site"
     r"|station|session|trial|run)[ _]?(no\.?|number|name|code)?"
     r"|设备|患者|病人|受试者|被试|试件|批次|站点",
-    "target": r"class|label|target|outcome|species|diagnosis|类别|标签|分类",
-    "remark": r"id|remarks?|notes?|comments?|prediction.*|备注|[序编]号",
+    "target": r"label|target|标签",
+    "class": r"class|outcome|diagnosis|类别|分类",
+    "remark": r"remarks?|notes|comments?|备注",
+    "prediction": r"(y_?)?pred(icted|iction)?( \(\d+\))?|y_?hat|预测值?",
     "date": r"(.*[ _])?(date|timestamp)|.*日期",
     "time": r"(.*[ _])?(date|datetime|time|timestamp|day|month|year|period)"
     r"|.*(日期|时间|年月|月份|年份|年度)|年",
@@ -57,7 +59,6 @@ class Column:
     index: int
     rows: np.ndarray
     cells: np.ndarray
-    padded: bool  # whether tidying took spaces from a cell
     turned: bool
     decimal: str = "."  # to be set before `numbers` is read
 
@@ -122,8 +123,9 @@ class Column:
         numbers = set(filter(None, map(any_number, self.sample)))
         if len(numbers) > max(10, len(self.sample) / 2):  # "<0.01" may outnumber the readings
             return "number"
-        # Codes such as 1st and 2nd, or 3A and 3B, look like a few whole numbers in mixed units.
-        coded = len({number.unit for number in numbers}) > 1 and len(numbers) <= 10
+        # Codes such as 1st and 2nd, or 1Bed and Studio, look like a few whole numbers with units.
+        words = any(count > 1 and kind_of(cell) == "text" for cell, count in self.sample.items())
+        coded = (words or len({number.unit for number in numbers}) > 1) and len(numbers) <= 10
         coded &= not any(re.search(r"\d[ .,]", as_text(cell)) for cell in self.sample)
         kinds["text" if coded else "number"] += kinds.pop("measure", 0)
         kind = max(kinds, key=lambda kind: (kinds[kind], kind == "number"))
@@ -173,6 +175,8 @@ class Column:
             return None if ERRORS & set(self.distinct) else "it is empty"
         if self.kind == "date" or self.named_as("date"):
             return "it holds dates or times"
+        if self.kind == "text" and self.named_as("remark"):
+            return "it holds remarks"
         if self.kind == "text":
             count, rows = len(self.distinct), len(self.cells)
             names = count > min(max(10, rows / 2), MAX_CATEGORIES) or count == rows > 6
@@ -208,11 +212,7 @@ def to_numbers(column: Column, notes: list[Note], way_out: str = "") -> np.ndarr
     values, cells = column.numbers, column.cells
     if bad := [at for at in np.flatnonzero(np.isnan(values)) if kind_of(cells[at]) != "missing"]:
         raise _slip(column, np.array(bad), way_out)
-    if column.kind == "truth":
-        notes.append(Note(f"In {column}, TRUE is 1 and FALSE is 0."))
-    elif column.kind == "date":
-        notes.append(Note(f"In {column}, dates count days from 1970, and times count seconds."))
-    elif values is not column.plain:
+    if values is not column.plain:
         ordinary = re.compile(rf"[-+]?[0-9]*[{column.decimal}]?[0-9]*([eE][-+]?[0-9]+)?")
         for at, cell in enumerate(cells):
             if isinstance(cell, str) and not ordinary.fullmatch(cell) and not np.isnan(values[at]):
@@ -227,9 +227,6 @@ def _slip(column: Column, bad: np.ndarray, way_out: str) -> ValueError:
     wanted = f"a number in {column.unit}" if column.unit else "a plain number"
     if column.kind == "date":
         wanted = "a date written as 2026-03-01"
-    elif any_number(cell) and not parse_number(cell, column.decimal):
-        wanted = f"a number with the decimal mark {column.decimal!r}"
-        way_out = Note(" Or name the mark", see("decimal"), way_out)
     others = f" (also {some(map(column.address, bad[1:]), 3)})" if len(bad) > 1 else ""
     return refusal(
         f"Cell {column.address(bad[0])} holds {quote(cell)}, but {quote(column.name)} needs "
@@ -248,14 +245,11 @@ def header_hint(column: Column, position: int) -> str:
 def to_text(column: Column, notes: list[Note]) -> np.ndarray:
     """Return labels or categories, with None for a missing one. Different spellings stay apart."""
     texts = column.each(lambda cell: None if cell in NO_LABEL else as_text(cell))
-    if column.padded:
-        notes.append(Note(f"In {column}, spaces around the text are ignored."))
     spellings: dict[str, list[str]] = {}
     for text in sorted(set(texts) - {None}):
         spellings.setdefault(fold(text), []).append(text)
         if text.lower() in NO_NUMBER and text != "-":
-            advice = Note("If not, use ", Option("na_values", text), ".")
-            notes.append(Caution(f"In {column}, {text!r} counts as a value. ", advice))
+            notes.append(Note(f"In {column}, {text!r} is a value, not a gap", see("na_values")))
     if alike := next((group for group in spellings.values() if len(group) > 1), None):
         cells = " and ".join(
             f"{quote(t)} ({column.address((texts == t).argmax())})" for t in alike[:3]
@@ -278,28 +272,26 @@ def find_decimal(columns: list[Column], separator: str | None, notes: list[Note]
     columns = [column for column in columns if column.kind == "number"]
     if separator != ";" and all(column.plain is not None for column in columns):
         return "."
-    votes = Counter[str]()
-    doubts: dict[str, str] = {}  # the first number that either mark would explain
+    marked = []  # some cells with a point or a comma, each with its address
     for column in columns:
         texts = ((at, cell) for at, cell in enumerate(column.cells) if isinstance(cell, str))
-        marked = ((at, cell) for at, cell in texts if re.search("[.,．，]", cell))
-        for at, cell in islice(marked, 500):
-            point, comma = parse_number(cell, "."), parse_number(cell, ",")
-            if point and comma and point != comma:
-                mark = "." if abs(point.value) < abs(comma.value) else ","
-                doubts.setdefault(mark, f"{quote(cell)} in cell {column.address(at)}")
-            elif point != comma:
-                votes["." if point else ","] += 1
-    if votes[","] > votes["."]:
+        found = ((cell, column.address(at)) for at, cell in texts if re.search("[.,．，]", cell))
+        marked += islice(found, 500)
+    point, comma = ([parse_number(cell, mark) for cell, _ in marked] for mark in ".,")
+    if comma.count(None) < point.count(None):
         notes.append(Note("The decimal mark is a comma", see("decimal")))
         return ","
-    if not votes and "," in doubts:
-        decimals, thousands = Option("decimal", ","), Option("decimal", ".")
-        advice = Note("Use ", decimals, " for decimals, or ", thousands, " for thousands.")
-        raise refusal(f"The comma of {doubts[',']} may mark decimals or thousands. ", advice)
-    if not votes and doubts and separator == ";":
-        advice = Note("If it marks thousands, use ", Option("decimal", ","), ".")
-        notes.append(Caution(f"The point of {doubts['.']} is read as a decimal point. ", advice))
+    # Semicolons are usual where the point marks thousands, so there it is in doubt too.
+    doubts = (
+        f"{quote(cell)} in cell {address}"
+        for (cell, address), one, other in zip(marked, point, comma, strict=True)
+        if one != other and (separator == ";" or re.search("[,，]", cell))
+    )
+    if comma.count(None) == point.count(None) and (doubt := next(doubts, None)):
+        raise refusal(
+            f"The mark of {doubt} may be for decimals or for thousands. Name the decimal mark: ",
+            Note(Option("decimal", ","), " or ", Option("decimal", "."), "."),
+        )
     return "."
 
 

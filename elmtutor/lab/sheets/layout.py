@@ -6,8 +6,7 @@ cells fit those columns, and by whether it carries a label that the samples carr
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from elmtutor.lab.sheets.cells import (
     numbers_in,
     row_numbers,
 )
-from elmtutor.notes import Caution, Note, Option, quote, refusal, see
+from elmtutor.notes import Note, Option, quote, refusal, see
 
 _SUMMARY = re.compile(
     r"((grand |column |sub-?)?totals?|sum|summe|gesamt|count|median|min(imum)?|max(imum)?"
@@ -41,13 +40,6 @@ _STATISTICS: dict[str, Callable[..., float]] = {
 }
 
 
-class Tally(NamedTuple):
-    """How many cells of a row fit, and how many clash with, the columns of numbers and dates."""
-
-    fits: int
-    clashes: int
-
-
 class Pattern:
     """What a usual row of a grid looks like, and how any one row compares with it."""
 
@@ -57,6 +49,7 @@ class Pattern:
         self.rows = np.flatnonzero(counts)  # all that are not blank
         if not len(self.rows):
             raise ValueError("There is no data in it. Check that you saved the right file.")
+        self.starts = self.filled.argmax(axis=1)  # the first filled column of each row
         sizes, frequencies = np.unique(counts[self.rows], return_counts=True)
         usual = sizes[np.argmax(sizes**2 * (frequencies - 0.99))]  # many titles may be narrow
         self.full = np.flatnonzero(2 * counts > usual)  # the rows with over half the usual cells
@@ -67,10 +60,13 @@ class Pattern:
         self.typed = {column: kind for column, kind in kinds.items() if kind != "text"}
         self.text_columns = [column for column in self.used if column not in self.typed]
 
-    def tally(self, row: int) -> Tally:
-        found = [(kind_of(self.cells[row, column]), kind) for column, kind in self.typed.items()]
-        fits = sum(kind == usual for kind, usual in found)
-        return Tally(fits, sum(kind != "missing" for kind, _ in found) - fits)
+    def fits(self, row: int) -> int:
+        """Count the cells that are of their column's kind, in the columns of numbers and dates."""
+        return sum(kind_of(self.cells[row, c]) == kind for c, kind in self.typed.items())
+
+    def clashes(self, row: int) -> int:
+        """Count the cells of another kind in those columns."""
+        return sum(kind_of(self.cells[row, c]) not in (k, "missing") for c, k in self.typed.items())
 
     def is_wide(self, row: int) -> bool:
         return 2 * self.filled[row, self.used].sum() > len(self.used)
@@ -78,7 +74,7 @@ class Pattern:
     def has_label(self, row: int, columns: list[int] | None = None) -> bool:
         """Say whether a text cell of the row recurs in a sample, as labels do and names do not."""
         return any(
-            self.tally(other).fits if self.typed else any(self.cells[other] != self.cells[row])
+            self.fits(other) if self.typed else any(self.cells[other] != self.cells[row])
             for column in columns or self.text_columns
             if self.filled[row, column]
             for other in np.flatnonzero(self.cells[:, column] == self.cells[row, column]).tolist()
@@ -87,14 +83,15 @@ class Pattern:
 
     def is_words(self, row: int) -> bool:
         """Recognise a row that has words where the samples have numbers."""
-        fits, clashes = self.tally(row)
-        return (clashes > fits or not fits) and not self.has_label(row)
+        return (self.clashes(row) > self.fits(row) or not self.fits(row)) and not self.has_label(
+            row
+        )
 
     def is_remark(self, row: int) -> bool:
         """Recognise a title, a row of units or a note. A sample with slips or gaps is none."""
         if not self.typed:
             return not self.is_wide(row) and not self.has_label(row)
-        fits, clashes = self.tally(row)
+        fits, clashes = self.fits(row), self.clashes(row)
         has_values = any(kind_of(cell) != "missing" for cell in self.cells[row, self.used])
         mostly_fits = self.is_wide(row) and has_values and clashes < max(fits, 1)
         is_complete = fits and self.filled[row, self.used].all()
@@ -115,7 +112,7 @@ def find_header(pattern: Pattern) -> int | None:
     top = pattern.full[:500].tolist()
     if not pattern.typed:  # a table of words alone
         return None if pattern.has_label(top[0]) else top[0]
-    flawless = (row for row in top if pattern.tally(row).fits == len(pattern.typed))
+    flawless = (row for row in top if pattern.fits(row) == len(pattern.typed))
     flawed = (row for row in top if not pattern.is_words(row))
     first = next(flawless, next(flawed, top[-1]))
     above = [row for row in top if row < first and pattern.is_wide(row)]
@@ -157,7 +154,7 @@ def _is_numbered_header(pattern: Pattern, row: int) -> bool:
 
     if len(numbers) < np.count_nonzero(cells[row] != ""):  # beside a word: 400, 402, 404, class
         labelled = len(pattern.full) > 10 and any(map(pattern.has_label, pattern.full[-3:]))
-        word_is_name = (pattern.tally(row).clashes or labelled) and not pattern.has_label(row)
+        word_is_name = (pattern.clashes(row) or labelled) and not pattern.has_label(row)
         unbroken = len(steps) > 1 and all(map(any_number, cells[row, 1:-1]))
         regular = _is_even(numbers, 0.1) or list(steps) == [1]
         return bool(word_is_name and (unbroken or regular))
@@ -185,23 +182,17 @@ def find_samples(pattern: Pattern, header: int | None, notes: list[Note]) -> np.
         stop += 1
     while _ends_with_bare_total(pattern, rows[:stop]):
         stop -= 1
-    body = _without_interruptions(pattern, rows[:stop], header)
+    body = np.array([row for row in rows[:stop] if not _interrupts(pattern, row, header)], int)
     if not len(body):
         raise refusal(
             "There is a header but no data below it. Add rows, or use ", Option("header", None), "."
         )
 
     skipped = np.setdiff1d(pattern.rows[pattern.rows != header], body)
-    if len(above := skipped[skipped < body[0]]):
-        titles = f"Left out {_show(pattern, above)}: titles or units"
-        notes.append(Note(titles, see("header", "rows")))
-    if len(below := skipped[skipped > body[0]]):
-        totals = f"Left out {_show(pattern, below)}: totals, notes or a repeated header"
-        notes.append(Caution(totals, see("rows")))
-    gaps = np.flatnonzero(np.diff(body) > 1) + 1
-    if len(gaps) == 1 and gaps[0] >= max(10, len(body) - 3):  # perhaps totals of another kind
-        apart = row_numbers(body[gaps[0] :])
-        notes.append(Caution(f"Read {apart} as data, though below a gap", see("rows")))
+    if len(skipped):
+        first_cell = pattern.cells[skipped[0], pattern.starts[skipped[0]]]
+        which = f"{row_numbers(skipped)}, starting {quote(as_text(first_cell))}"
+        notes.append(Note(f"Left out {which}: titles, units, totals, notes", see("header", "rows")))
     return body
 
 
@@ -211,13 +202,10 @@ def _ends_with_namesake(pattern: Pattern, rows: np.ndarray) -> bool:
     statistic = next((_STATISTICS[text] for text in texts if text in _STATISTICS), None)
     if statistic is None or not all(texts) or rows[-1] > rows[-2] + 1:
         return False
-    agreed = []
-    for column in pattern.typed:
-        if any_number(pattern.cells[rows[-1], column]):
-            *above, last = numbers_in(pattern.cells[rows, column])
-            decimals = len(np.format_float_positional(last, 12).partition(".")[2])
-            rounding = 0.51 / 10**decimals
-            agreed.append(bool(above) and np.isclose(last, statistic(above), atol=rounding))
+    agreed = [
+        np.isclose(last, statistic(above), atol=0.51 / 10 ** _decimals(last))
+        for above, last in _above_and_last(pattern, rows)
+    ]
     return not pattern.is_remark(rows[-1]) and bool(2 * sum(agreed) <= len(agreed))
 
 
@@ -225,32 +213,35 @@ def _ends_with_bare_total(pattern: Pattern, rows: np.ndarray) -> bool:
     """Recognise a last row of column sums or means that has no heading."""
     if len(rows) < 6 or pattern.has_label(rows[-1]):
         return False
-    possible, proofs = ["sum", "mean"], 0
+    proofs = 0
+    for above, last in _above_and_last(pattern, rows):
+        if not np.isclose(last, [np.sum(above), np.mean(above)], atol=0).any():
+            return False
+        proofs += last not in above  # any row is the mean of a constant column
+    return proofs > 1
+
+
+def _above_and_last(pattern: Pattern, rows: np.ndarray) -> Iterator[tuple[list[float], float]]:
+    """Pair each number of the last row with the numbers above it."""
     for column in pattern.typed:
-        if possible and any_number(pattern.cells[rows[-1], column]):
-            *above, last = numbers_in(pattern.cells[rows, column])
-            possible = [
-                name
-                for name in possible
-                if above and np.isclose(last, _STATISTICS[name](above), atol=0)
-            ]
-            proofs += last not in above  # any row is the mean of a constant column
-    return bool(possible) and proofs > 1
+        numbers = numbers_in(pattern.cells[rows, column])
+        if len(numbers) > 1 and any_number(pattern.cells[rows[-1], column]):
+            yield numbers[:-1], numbers[-1]
 
 
-def _without_interruptions(pattern: Pattern, rows: np.ndarray, header: int | None) -> np.ndarray:
-    """Leave out subtotals, comment lines and repeats of the header among the samples."""
+def _decimals(number: float) -> int:
+    return len(np.format_float_positional(number, 12).partition(".")[2])
 
-    def interrupts(row: int, column: int) -> bool:
-        cell = pattern.cells[row, column]
-        if header is not None and cell == pattern.cells[header, column]:
-            return all(pattern.cells[row] == pattern.cells[header])
-        if isinstance(cell, str) and _SUMMARY.fullmatch(cell):
-            return column not in pattern.text_columns
-        return _is_comment(cell) and pattern.is_remark(row)
 
-    first_filled = pattern.filled[rows].argmax(axis=1)
-    return rows[~np.fromiter(map(interrupts, rows, first_filled), bool)]
+def _interrupts(pattern: Pattern, row: int, header: int | None) -> bool:
+    """Recognise a subtotal, a comment line or a repeat of the header among the samples."""
+    column = pattern.starts[row]
+    cell = pattern.cells[row, column]
+    if header is not None and cell == pattern.cells[header, column]:
+        return all(pattern.cells[row] == pattern.cells[header])
+    if isinstance(cell, str) and _SUMMARY.fullmatch(cell):
+        return column not in pattern.text_columns
+    return _is_comment(cell) and pattern.is_remark(row)
 
 
 def parse_rows(spans: str, pattern: Pattern) -> np.ndarray:
@@ -264,9 +255,7 @@ def parse_rows(spans: str, pattern: Pattern) -> np.ndarray:
     return pattern.rows[chosen[pattern.rows]]
 
 
-def line_up(
-    grid: Grid, pattern: Pattern, header: int | None, body: np.ndarray, notes: list[Note]
-) -> None:
+def line_up(grid: Grid, pattern: Pattern, header: int | None, body: np.ndarray) -> None:
     """In a text file, a separator too many or too few moves cells into the wrong columns."""
     if grid.lengths is None:
         return
@@ -281,22 +270,19 @@ def line_up(
             "separator",
             see("separator"),
         )
-    if len(short := body[lengths[body] < width]):
-        notes.append(Caution(f"Cells are taken to be missing at the end of {row_numbers(short)}."))
     if header is None or not (named < width or (spaced and named > usual)):
         return
 
-    # One name may lack, if the rows show which: that of their numbers, or of a label at one end.
-    text_first, text_last = (end in pattern.text_columns for end in (0, width - 1))
+    # R and others write no name over a first column of row numbers or labels.
     counts_rows = set(np.diff(numbers_in(pattern.cells[body, 0]))) == {1}
-    if named != width - 1 or not (counts_rows or text_first != text_last):
+    labels_first = 0 in pattern.text_columns and width - 1 not in pattern.text_columns
+    if named != width - 1 or not (counts_rows or labels_first):
         sizes = f"The header in row {header + 1} has {named} names, but the rows have {width} cells"
         unnamed = Option("header", None), " and ", Option("rows", f"{body[0] + 1}-")
         raise refusal(f"{sizes}. Give each column one name, or use ", *unnamed, ".")
-    if counts_rows or text_first:  # as R writes row names
-        for array in (grid.cells, pattern.cells, pattern.filled):
-            array[header] = np.roll(array[header], 1)
-        notes.append(Note("The header is one name short, so column A is taken to have none."))
+    for array in (grid.cells, pattern.cells, pattern.filled):
+        array[header] = np.roll(array[header], 1)
+    grid.notes.append(Note("The header is one name short, so column A is taken to have none."))
 
 
 def find_headings(
@@ -315,8 +301,7 @@ def find_headings(
         if heading or share > (0.2 if beside else 0):  # a few cells beside the table are notes
             found[index] = heading
         elif share:
-            reason = "it has no name and few cells. To use it, give it a name"
-            notes.append(Caution(f"Left out column {letter(index)}: {reason}."))
+            notes.append(Note(f"Left out column {letter(index)}: it has no name and few cells."))
     return found
 
 
@@ -332,8 +317,3 @@ def _is_comment(cell: object) -> bool:
 def _is_even(numbers: list[float], tolerance: float) -> bool:
     steps = np.diff(numbers)
     return len(steps) > 1 and np.allclose(steps, steps[0], rtol=tolerance, atol=0)
-
-
-def _show(pattern: Pattern, rows: np.ndarray) -> str:
-    first_cell = pattern.cells[rows[0], pattern.filled[rows[0]]][0]
-    return f"{row_numbers(rows)}, starting {quote(as_text(first_cell))}"

@@ -12,7 +12,7 @@ from elmtutor.lab.sheets.columns import Column, to_numbers, to_text
 from elmtutor.lab.sheets.opening import is_unnamed
 from elmtutor.lab.sheets.targets import to_labels
 from elmtutor.models.encoder import TableEncoder
-from elmtutor.notes import Caution, Note, quote, refusal, see, some
+from elmtutor.notes import Note, quote, refusal, see, some
 
 
 @dataclass
@@ -109,8 +109,5 @@ def _by_position(needs: Needs, columns: list[Column], notes: list[Note]) -> dict
         )
     found = dict(zip(layouts[len(columns)], columns, strict=True))
     pairs = some(f"{letter(found[name].index)} is {quote(name)}" for name in needs.features)
-    note = f"Columns are matched by position: {pairs}."
-    # An identifier and the features look just like the features and the target.
-    doubtful = len(columns) == len(no_targets) != len(needs.features)
-    notes.append(Caution(note) if doubtful else Note(note))
+    notes.append(Note(f"Columns are matched by position: {pairs}", see("drop")))
     return found

@@ -24,7 +24,7 @@ from elmtutor.lab.sheets.cells import (
 )
 from elmtutor.lab.sheets.columns import Column, find_decimal, header_hint
 from elmtutor.lab.sheets.formats import read_grid
-from elmtutor.notes import Caution, InPython, InShell, Note, Option, quote, refusal, see, some
+from elmtutor.notes import InPython, InShell, Note, Option, quote, refusal, see, some
 
 FORECAST = Note(InShell(" use elmtutor forecast."), InPython(" use ELMForecaster."))
 
@@ -116,27 +116,24 @@ def open_sheet(
     )
     if not len(body := body[body != top]):
         raise refusal(f"There is no data in rows {rows}. Check ", Option("rows"), ".")
-    layout.line_up(grid, pattern, top, body, notes)
+    layout.line_up(grid, pattern, top, body)
     headings = layout.find_headings(pattern, top, body, notes)
     body = body[pattern.filled[np.ix_(body, list(headings))].any(axis=1)]
 
     named: dict[str, Column] = {}
     for index, heading in progress(headings.items()):
-        cells, untidy = pattern.cells[body, index], grid.cells[body, index]
-        padded = any(isinstance(cell, str) for cell in untidy[cells != untidy])
+        cells = pattern.cells[body, index]
         for value in na_values:
             number = any_number(value)
             cells[
                 [cell == value or bool(number and any_number(cell) == number) for cell in cells]
             ] = ""
         name = unused_name(heading or f"column {letter(index)}", named)
-        named[name] = Column(name, heading, index, body, cells, padded, transpose)
+        named[name] = Column(name, heading, index, body, cells, transpose)
     columns = list(named.values())
-    if repeats := [column for column in columns if column.heading not in ("", column.name)]:
-        renamed = some((f"column {letter(c.index)} is {quote(c.name)}" for c in repeats), 3)
-        notes.append(Caution(f"The header repeats a name, so {renamed}."))
-    if grid.target_name and top is None and not transpose:
-        columns[-1].name = grid.target_name
+    if top is None and not transpose:
+        for column, name in zip(columns[::-1], grid.target_names[::-1], strict=False):
+            column.name = name
     decimal = decimal or find_decimal(columns, grid.separator, notes)
     for column in columns:
         column.decimal = decimal
@@ -175,9 +172,11 @@ def without_gaps(
     gapped = set(gaps.columns[gaps.any()])
     for column in (column for column in sheet.columns if column.name in gapped):
         if len(formulas := np.flatnonzero(column.cells == UNCALCULATED)):
-            raise ValueError(
+            raise refusal(
                 f"Cell {column.address(formulas[0])} ({quote(column.name)}) is a formula that has "
-                "never been calculated. Open the workbook in Excel, save it, and try again."
+                "never been calculated. Open the workbook in Excel, save it, and try again. Or "
+                "leave the column out",
+                see("drop"),
             )
     if missing == "refuse" and gaps.any(axis=None):
         raise _first_gap(sheet, gaps)
@@ -197,14 +196,13 @@ def _first_gap(sheet: Sheet, gaps: pd.DataFrame) -> ValueError:
     positions, indices = np.nonzero(gaps.to_numpy())
     column, at = sheet.find(gaps.columns[indices[0]]), positions[0]
     state = f"holds {quote(column.cells[at])}, not a value" if column.cells[at] else "is empty"
-    mostly = gaps[column.name].mean() > 0.5
     only_last = at > len(gaps) / 2 and len(set(indices)) == 1 and gaps[column.name].iloc[at:].all()
     return refusal(
         f"Cell {column.address(at)} ({quote(column.name)}) {state}.",
         f" {len(positions):,} cells are missing in all." if len(positions) > 1 else "",
-        Note(" Most of that column is missing", see("drop", "target")) if mostly else "",
         header_hint(column, at),
         Note(" If these last rows are the future of a series,", FORECAST) if only_last else "",
         Note(" Fill it in, or use ", Option("missing", "drop"), " to leave such rows out, or "),
         Note(Option("missing", "impute"), " to fill gaps from the training rows."),
+        Note(" If the column is not needed, use ", Option("drop", column.key), "."),
     )

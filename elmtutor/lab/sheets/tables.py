@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import EllipsisType
 from typing import TypeVar
 
 import numpy as np
@@ -22,7 +23,13 @@ from elmtutor.lab.sheets.columns import (
 from elmtutor.lab.sheets.dates import in_order
 from elmtutor.lab.sheets.matching import Needs, match, read_features, read_target
 from elmtutor.lab.sheets.opening import FORECAST, Sheet, naming, open_sheet, without_gaps
-from elmtutor.lab.sheets.targets import choose_targets, read_targets, targets_in_file
+from elmtutor.lab.sheets.targets import (
+    choose_targets,
+    guess_task,
+    is_answer,
+    read_targets,
+    targets_in_file,
+)
 from elmtutor.notes import Caution, Note, Option, quote, refusal, see, some
 
 Columns = str | int | Iterable[str | int]
@@ -80,7 +87,7 @@ class Table:
 def read_table(
     path: str | os.PathLike[str],
     *,
-    target: Columns | None = -1,
+    target: Columns | EllipsisType | None = ...,
     task: str | None = None,
     sheet: str | int | None = None,
     header: int | str | None = "auto",
@@ -101,8 +108,8 @@ def read_table(
 ) -> Table:
     """Read features and a target from a workbook, a text file or a .mat file.
 
-    Every guess is listed in the table's `notes`, and a guess that leaves data out also raises a
-    warning. A cell that cannot be read is an error that names it as Excel does.
+    Every guess is listed in the table's `notes`. If two readings are likely, an error gives the
+    option for each. A cell that cannot be read is an error that names it as Excel does.
 
     A column is given by its name, its Excel letter, or its position (0 is the first, -1 the last).
     Where several may be given, so may a range, such as "M:DE".
@@ -111,8 +118,9 @@ def read_table(
     ----------
     path : str or path
         An .xlsx, .xls, CSV, TSV, space-separated, ARFF or .mat file.
-    target : column, list of columns or None, default -1
+    target : column, list of columns or None, optional
         What to predict. Several columns mean regression. Use None for a sheet of new samples.
+        The default is the last column, unless the sheet plainly points to another.
     task : {"classification", "regression"}, optional
         By default, text or a few whole numbers are classes.
     sheet : str or int, optional
@@ -123,7 +131,7 @@ def read_table(
     rows : str, optional
         The rows of samples, as in "2-40,45-". By default titles, notes and totals are left out.
     drop, keep, categorical : column or list of columns
-        Columns to leave out; to use although they look like identifiers or dates; and to read
+        Columns to leave out; to use as they are, whatever they look like; and to read
         as categories although they hold numbers.
     missing : {"refuse", "drop", "impute"}, default "refuse"
         "drop" leaves out rows with a gap. "impute" leaves NaN in `X`, for
@@ -169,43 +177,64 @@ def read_table(
             na_values=_as_list(na_values),
             transpose=transpose,
         )
-        wanted = found.without(dropped := _as_list(drop))
+        wanted = found.without(_as_list(drop))
         kept, texts = (found.select(_as_list(keys)) for keys in (keep, categorical))
-        keys = None if isinstance(target, int) and target == -1 else _as_list(target)
+        keys = None if target is ... else _as_list(target)
         aside = []
         if target_file is not None:
             aside = targets_in_file(found, Path(target_file), keys, transpose, _as_list(na_values))
-        if like is not None:
-            return _warned(_table_like(like, found, wanted, aside, missing), path)
-
         grouping, timing = ([found.find(key) for key in _as_list(one)] for one in (group, time))
-        wanted = [c for c in wanted if c not in grouping + timing or c.name in kept]
-        targets = aside or choose_targets(found, keys, wanted)
-        y, task = read_targets(targets, task, found.notes) if targets else ({}, None)
-        if dropped:
-            found.notes.append(Note(f"Left out as asked: {some(found.select(dropped).values())}."))
-        others = [column for column in wanted if column not in targets]
-        X = _features(others, kept, texts, found.notes, path)
-        found.notes += _wild_cell(others + targets, X | y)
-        found.columns += aside
-        needed = {c.name: to_text(c, []) for c in grouping if missing == "drop"} | X | y
-        frame = without_gaps(found, needed, missing, targets=y)
-        proven = found.grid.target_name or aside  # a separate target shows how the samples lie
-        if targets and found.header is None and len(found.columns) > len(frame) and not proven:
-            found.notes.append(Caution("There are more columns than rows.", TRANSPOSE))
-        times = _times(timing or time_columns(others), named=bool(timing))
-        table = _table(found, frame[list(X)], frame[list(y)], task, grouping, times)
-    identifiers = {
-        column.name: pd.Series(pd.factorize(column.codes[frame.index])[0], name=column.key)
-        for column in others
-        if column.names_groups
-    }
-    return _warned(replace(table, identifiers=identifiers), path)
+        if like is not None:
+            X, y = _read_like(like, found, wanted, aside, missing)
+            task, others = like.task, []
+            grouping = [c for c in wanted if like.groups is not None and c.name == like.groups.name]
+            times = None if like.times is None else _times(time_columns(wanted), named=False)
+        else:
+            wanted = [c for c in wanted if c not in grouping + timing or c.name in kept]
+            targets = aside or choose_targets(found, keys, wanted)
+            if targets and found.header is None and not (aside or found.grid.target_names):
+                _check_way_round(found, guessed=keys is None and not transpose)
+            truth, task = read_targets(targets, task, found.notes) if targets else ({}, None)
+            others = [column for column in wanted if column not in targets]
+            labels = targets[0] if task == "classification" else None
+            reasons = {
+                column: _why_no_feature(column, others, targets, labels, found)
+                for column in others
+                if column.name not in kept and column.name not in texts
+            }
+            values = _features(others, reasons, texts, found.notes, path)
+            _check_wild_cells(targets + others, values, truth, kept, found.notes)
+            found.columns += aside
+            needed = {c.name: to_text(c, []) for c in grouping if missing == "drop"}
+            frame = without_gaps(found, needed | values | truth, missing, targets=truth)
+            X, y = frame[list(values)], frame[list(truth)]
+            times = _times(timing or time_columns(others), named=bool(timing))
+        left = X.index  # the positions of the samples that are left
+        groups = to_groups(grouping[0], left, []) if grouping else None
+    for note in found.notes:
+        if note.level == "warning":
+            warnings.warn(Note(f"{path.name}: ", note), stacklevel=2)
+    X, y = (part.reset_index(drop=True).infer_objects() for part in (X, y))
+    return Table(
+        X=X,
+        y=y.squeeze(axis="columns") if len(y.columns) else None,
+        task=task,
+        notes=found.notes,
+        columns=[column.name for column in found.columns],
+        rows=found.rows[left] + 1,
+        groups=groups,
+        times=None if times is None else times.iloc[left].reset_index(drop=True),
+        identifiers={
+            column.name: pd.Series(pd.factorize(column.codes[left])[0], name=column.key)
+            for column in others
+            if column.names_groups
+        },
+    )
 
 
-def _table_like(
+def _read_like(
     like: Table, found: Sheet, wanted: list[Column], aside: list[Column], missing: str
-) -> Table:
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Read a test set: the columns of the training table, as the same kinds."""
     features, targets = list(like.X), list(pd.DataFrame(like.y))
     needs = Needs(features, targets, like.columns, list(like.X.select_dtypes(exclude="number")))
@@ -222,62 +251,69 @@ def _table_like(
     y = {columns[name].name: read_target(columns[name], label, found.notes) for name in targets}
     found.columns += aside
     frame = without_gaps(found, X | y, missing, targets=y).set_axis([*features, *targets], axis=1)
-    grouping = [c for c in wanted if like.groups is not None and c.name == like.groups.name]
-    times = None if like.times is None else _times(time_columns(wanted), named=False)
-    table = _table(found, frame[features], frame[targets], like.task, grouping, times)
-    if label is not None and isinstance(table.y.iloc[0], str) != isinstance(label, str):
-        odd = some(quote(text) for text in table.y.unique() if not text.lstrip("-").isdigit())
+    if label is not None and isinstance(frame[targets[0]].iloc[0], str) != isinstance(label, str):
+        odd = some(quote(t) for t in frame[targets[0]].unique() if not t.lstrip("-").isdigit())
         raise ValueError(
             f"The classes are whole numbers in training, but here is {odd}. Correct it."
         )
-    return table
+    return frame[features], frame[targets]
 
 
-def _table(
-    found: Sheet,
-    X: pd.DataFrame,
-    y: pd.DataFrame,
-    task: str | None,
-    grouping: list[Column],
-    times: pd.Series | None,
-) -> Table:
-    """Gather the parts. The index of X holds the positions of the samples that are left."""
-    left = X.index
-    X, y = (part.reset_index(drop=True).infer_objects() for part in (X, y))
-    return Table(
-        X=X,
-        y=y.squeeze(axis="columns") if len(y.columns) else None,
-        task=task,
-        notes=found.notes,
-        columns=[column.name for column in found.columns],
-        rows=found.rows[left] + 1,
-        groups=to_groups(grouping[0], left, []) if grouping else None,
-        times=None if times is None else times.iloc[left].reset_index(drop=True),
-    )
+def _check_way_round(sheet: Sheet, *, guessed: bool) -> None:
+    """A wide, bare matrix may have a sample in each column. A last row of classes suggests it."""
+    if len(sheet.columns) <= len(sheet.rows):
+        return
+    wide = Note("There are more columns than rows.", TRANSPOSE)
+    last_row = [column.numbers[-1] for column in sheet.columns]
+    if guessed and guess_task(last_row)[0] == "classification" and not sheet.columns[-1].whole:
+        raise refusal(wide, " If not, use ", Option("target", sheet.columns[-1].key), ".")
+    sheet.notes.append(wide)
 
 
-def _warned(table: Table, path: Path) -> Table:
-    for note in table.notes:
-        if note.level == "warning":
-            warnings.warn(Note(f"{path.name}: ", note), stacklevel=3)
-    return table
+def _why_no_feature(
+    column: Column, others: list[Column], targets: list[Column], labels: Column | None, sheet: Sheet
+) -> str | None:
+    """Say why a column is left out: for what it holds, or for its bond with the target."""
+    if targets and is_answer(column, targets, sheet):
+        return "it holds a model's answers"
+    apart = sheet.grid.target_names
+    if column.name in apart and any(target.name in apart for target in targets):
+        return "it is part of the target's variable"
+    alone = len(others) == 1
+    reason = column.reason_to_leave_out(first=column is others[0], alone=alone)
+    # Row numbers may have been scaled and rounded, or start again once or twice.
+    if reason or alone or len(column.cells) < 20 or column.uneven_steps(tolerance=0.1) > 2:
+        return reason
+    # But a designed factor, or the x of a curve, has equal steps too. It usually has a name.
+    repeats = np.bincount(column.codes)
+    orders_classes = labels is not None and repeats.max() == 1
+    if not column.heading or column.named_as("counter", "identifier"):
+        restarts = column.whole and np.ptp(repeats) > 0  # a design repeats each level equally
+        is_counter = sheet.header is not None or restarts or orders_classes
+        return "it numbers the rows" if is_counter else None
+    if labels and orders_classes and (np.diff(labels.codes) >= 0).all():
+        raise refusal(
+            f"{column} changes in equal steps, and the classes are sorted, so it gives them away. ",
+            Note("If it numbers the rows, use ", Option("drop", column.key), ". "),
+            Note("If it is a real factor, use ", Option("keep", column.key), "."),
+        )
+    return None
 
 
 def _features(
     columns: list[Column],
-    keep: dict[str, Column],
+    reasons: dict[Column, str | None],
     categorical: dict[str, Column],
     notes: list[Note],
     path: Path,
 ) -> dict[str, np.ndarray]:
-    """Read each column as numbers or as a category, or leave it out."""
+    """Read each column as numbers or as a category, unless there is a reason to leave it out."""
     features, left_out = {}, []
     way_out = Note(" Or read it in another way", see("rows", "na_values", "categorical", "drop"))
     for column in columns:
-        name, alone = column.name, len(columns) == 1
-        reason = column.reason_to_leave_out(first=column is columns[0], alone=alone)
-        if reason and name not in keep | categorical:
-            notes.append(Caution(f"Left out {column}: {reason}", see("keep")))
+        name = column.name
+        if reason := reasons.get(column):
+            notes.append(Note(f"Left out {column}: {reason}", see("keep")))
             left_out += [" ", notes[-1]]
         elif column.kind == "text" or name in categorical:
             features[name] = to_text(column, notes)
@@ -287,51 +323,51 @@ def _features(
             )
         else:
             features[name] = to_numbers(column, notes, way_out)
-            # Row numbers that were scaled and rounded, or that start again once or twice.
-            counts = len(column.cells) >= 20 and column.uneven_steps(tolerance=0.1) <= 2
-            if counts and not alone and name not in keep:
-                notes.append(
-                    Caution(
-                        f"The values of {column} change in equal steps, as row numbers do, and so "
-                        "can give a sorted target away.",
-                        Note(" Use ", Option("drop", column.key), ", or "),
-                        Note(Option("keep", column.key), " if it is a feature."),
-                    )
-                )
     if features:
         return features
-    need = "No column of features was found beside the target."
-    series = Note(" If its values follow one another in time,", FORECAST)
-    if columns:
-        raise refusal(need, *([series] if time_columns(columns) else left_out))
     raise refusal(
-        need,
-        series,
-        Note(
+        "No column of features was found beside the target.",
+        *left_out,
+        Note(" If its values follow one another in time,", FORECAST),
+        ""
+        if columns
+        else Note(
             " If the features are in another file, read that with ",
             Option("target_file", path.name),
+            ". If one cell holds a whole row, name the ",
+            Option("separator"),
+            ".",
         ),
-        Note(". If one cell holds a whole row, name the ", Option("separator"), "."),
     )
 
 
-def _wild_cell(columns: list[Column], values: dict[str, np.ndarray]) -> list[Note]:
-    """Warn of the first value that lies so far out that scaling would flatten the rest."""
-    for column in (c for c in columns if c.name in values and values[c.name].dtype == float):
-        if len(known := np.unique(column.known)) < 15:  # too few to show a range
+def _check_wild_cells(
+    columns: list[Column],
+    X: dict[str, np.ndarray],
+    y: dict[str, np.ndarray],
+    keep: dict[str, Column],
+    notes: list[Note],
+) -> None:
+    """Name the first value that lies far from the rest. Models survive one in a feature only."""
+    measured = {name for name, values in (X | y).items() if values.dtype == float} - set(keep)
+    for column in columns:
+        # Fewer values do not show a range.
+        if column.name not in measured or len(known := np.unique(column.known)) < 15:
             continue
         low, high = known[1], known[-2]
-        for value, gap in (known[0], low - known[0]), (known[-1], known[-1] - high):
-            if gap > 8 * (high - low):  # the others would get a ninth of the scale, or less
-                at = int(np.argmax(column.numbers == value))
-                fact = (
-                    f"Cell {column.address(at)} ({quote(column.name)}) holds {value:.12g}, and "
-                    f"nearly all the others lie from {low:.4g} to {high:.4g}. If it means that a "
-                    "value is missing, use "
-                )
-                mark = Option("na_values", as_text(column.cells[at]))
-                return [Caution(fact, mark, " with ", Option("missing", "impute"), ".")]
-    return []
+        value = known[0] if low - known[0] > known[-1] - high else known[-1]
+        if max(low - value, value - high) > 8 * (high - low):  # the rest get a ninth of the scale
+            at, *again = np.flatnonzero(column.numbers == value)
+            doubt = Note(
+                f"Cell {column.address(at)} ({quote(column.name)}) holds {value:.12g}, and nearly "
+                f"all the others lie from {low:.4g} to {high:.4g}. If it is no measurement, use ",
+                Note(Option("na_values", as_text(column.cells[at])), " with "),
+                Note(Option("missing", "impute"), "."),
+            )
+            if column.name in y:
+                raise refusal(doubt, " If it is real, use ", Option("keep", column.key), ".")
+            notes.append(Caution(doubt) if again else doubt)
+            return
 
 
 def _times(columns: list[Column], *, named: bool) -> pd.Series | None:

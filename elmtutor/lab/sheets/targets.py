@@ -7,12 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import pdist, squareform
 
-from elmtutor.lab.sheets.cells import as_text, kind_of, letter
+from elmtutor.lab.sheets.cells import as_text, fold, kind_of, letter
 from elmtutor.lab.sheets.columns import Column, to_numbers, to_text
 from elmtutor.lab.sheets.opening import Sheet, naming, open_sheet, unused_name
-from elmtutor.notes import Caution, Note, Option, quote, refusal, see, some
+from elmtutor.notes import Note, Option, quote, refusal, see, some
 
+_PREDICTED = re.compile(
+    r"(?i)^(pred(icted|iction)?[ _.-]|预测)|([ _.-](pred(icted|iction)?|hat)|预测值?)$"
+)
 _WAY_OUT = Note(
     " If it is a class, use ",
     Option("task", "classification"),
@@ -33,8 +37,6 @@ def guess_task(y: ArrayLike) -> tuple[str, str]:
         return "regression", "because there are several targets"
     values = table.squeeze(axis="columns").dropna()
     held = pd.api.types.infer_dtype(values)
-    if held in ("boolean", "categorical"):
-        return "classification", "because the target holds categories"
     if held not in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
         return "classification", "because the target is text"
     classes, sizes = np.unique(values.to_numpy(float), return_counts=True)
@@ -50,35 +52,91 @@ def guess_task(y: ArrayLike) -> tuple[str, str]:
 def choose_targets(
     sheet: Sheet, keys: list[str | int] | None, wanted: list[Column]
 ) -> list[Column]:
-    """Return the columns that the keys name, or else the last of those that are wanted."""
-    if keys is None:
-        sheet.notes += _doubts_about_last(wanted[-1], wanted[:-1]) if wanted else []
+    """Return the columns that the keys name, or else those that the sheet points to."""
+    if keys is not None:
+        targets = list(sheet.select(keys).values())
+        if both := [column for column in targets if column not in wanted]:
+            raise refusal(
+                f"{both[0]} cannot be both the target and left out", see("target", "drop")
+            )
+        return targets
+    if apart := [column for column in wanted if column.name in sheet.grid.target_names]:
+        return apart[-1:] if sheet.grid.one_hot else apart
+    plain = [column for column in wanted if not _is_afterthought(column, sheet)]
+    if len(plain) < 2:
         return wanted[-1:]
-    targets = list(sheet.select(keys).values())
-    if both := [column for column in targets if column not in wanted]:
-        raise refusal(f"{both[0]} cannot be both the target and left out", see("target", "drop"))
-    return targets
+    after = wanted[wanted.index(plain[-1]) + 1 :]
+    if truths := [c for c in plain if fold(c.name) in map(_predicted_name, after)]:
+        return truths
+    # The sheet may hold the true values beside a model's answers, or the answers alone.
+    rivals = [column for column in after if column.named_as("prediction")]
+    named = [c for c in plain if c.named_as("target", "class") and not c.reason_to_leave_out()]
+    if named and (named[-1] is plain[-1] or named[-1].named_as("target")):
+        return named[-1:]
+    if named or rivals:
+        raise _which(plain[-1], [*named, *rivals][0])
+    return [_first_or_last(plain, sheet.notes)]
 
 
-def _doubts_about_last(target: Column, others: list[Column]) -> list[Note]:
-    """Warn if the last column, which is the default target, seems to be the wrong one."""
-    likelier = [column for column in others if column.named_as("target")]
-    # Many files without a header put the label first. Their last column looks like its neighbour.
-    unnamed_numbers = len(others) > 1 and not target.heading and target.kind == "number"
-    if unnamed_numbers and others[-1].kind == "number" and others[-1].whole == target.whole:
-        texts = [column for column in others if column.kind == "text"]
-        if len(texts) == 1:
-            likelier += texts
-        elif not target.whole and _numbers_classes(others[0]):
-            likelier += others[:1]
-    if likelier and not target.named_as("target"):
-        option = Option("target", letter(likelier[0].index))
-        advice = Note(f"If you mean {likelier[0]}, use ", option, ".")
-    elif target.named_as("remark"):
-        advice = Note("If you mean another, name it and leave this one out", see("target", "drop"))
-    else:
-        return []
-    return [Caution(f"The target is {quote(target.name)}, because it comes last. ", advice)]
+def _is_afterthought(column: Column, sheet: Sheet) -> bool:
+    """Recognise what people add to the right of the target: remarks, numbering and answers."""
+    numbering = column.named_as("identifier") and len(column.distinct) == len(column.cells)
+    added = column.named_as("remark") or (numbering and column.reason_to_leave_out())
+    return bool(added) or is_answer(column, sheet.columns, sheet)
+
+
+def is_answer(column: Column, targets: list[Column], sheet: Sheet) -> bool:
+    """Recognise a model's output for one of these targets, such as `elmtutor predict` adds."""
+    if column.name.startswith("probability "):
+        return any(other.named_as("prediction") for other in sheet.columns)
+    subject = _predicted_name(column)
+    return column.named_as("prediction") or bool(
+        subject and subject in (fold(c.name) for c in targets)
+    )
+
+
+def _predicted_name(column: Column) -> str | None:
+    """Return "wear" for a column named wear_pred or "Predicted wear"."""
+    return fold(_PREDICTED.sub("", column.name)) if _PREDICTED.search(column.name) else None
+
+
+def _first_or_last(columns: list[Column], notes: list[Note]) -> Column:
+    """Many files put the label first. Their last column is then like its neighbour."""
+    *others, last = columns
+    first = next((c for c in others if not c.reason_to_leave_out(first=True)), others[0])
+    is_text, neighbour = first.kind == "text", others[-1]
+    if first is neighbour or last.kind != "number" or not (is_text or _numbers_classes(first)):
+        return last
+    stems = {re.sub(r"[\d.]+", "", column.heading) for column in (neighbour, last)}  # x8 and x9
+    unnamed = len(stems) == 1 or (is_text and not first.heading)
+    alike = neighbour.whole == last.whole and 2 * len(last.distinct) > len(neighbour.distinct)
+    if unnamed and alike and (is_text or not last.whole):
+        separated = _is_separated(first, [c for c in others if c is not first])
+        if separated and not first.names_groups:
+            return first
+        if separated or not is_text:
+            raise _which(last, first)
+    if is_text:
+        notes.append(Note(f"If {first} is the label, use ", Option("target", first.key), "."))
+    return last
+
+
+def _is_separated(label: Column, others: list[Column]) -> bool:
+    """Say whether the nearest row mostly has the same label, as for a class but few features."""
+    rows = np.random.default_rng(0).permutation(len(label.cells))[:500]  # enough, and quick
+    X = pd.DataFrame({c.name: c.numbers[rows] for c in others if c.kind == "number"}, rows)
+    distances = squareform(pdist(X.rank(pct=True).fillna(0.5)))
+    np.fill_diagonal(distances, np.inf)
+    codes = label.codes[rows]
+    misses = np.mean(codes[distances.argmin(axis=1)] != codes)
+    return bool(misses < np.mean(codes[:, None] != codes) / 2)  # half as many as by chance
+
+
+def _which(last: Column, rival: Column) -> ValueError:
+    return refusal(
+        f"The target may be {rival} or {last}. Say which: ",
+        Note(Option("target", rival.key), " or ", Option("target", last.key), "."),
+    )
 
 
 def _numbers_classes(column: Column) -> bool:
@@ -170,6 +228,4 @@ def to_labels(column: Column, notes: list[Note]) -> np.ndarray:
     integers = all(abs(x) < 1e15 and not _CODE.match(as_text(c)) for c, x in present.items())
     if not present or column.unit or not integers:
         return to_text(column, notes)
-    if respelt := sorted(as_text(c) for c, x in present.items() if as_text(c) != str(int(x))):
-        notes.append(Note(f"Labels such as {quote(respelt[0])} are read as whole numbers."))
     return column.each(lambda cell: int(present[cell]) if cell in present else None)

@@ -77,9 +77,11 @@ def test_a_missed_class_is_named_and_weights_find_it(train, projects):
 
 
 @pytest.mark.parametrize("name", ["label_first.txt", "wide_label_first.txt"])
-def test_a_label_in_the_first_column(train, projects, name):
-    result = train(projects / name)
-    assert "--target A" in result.err and result.err.count("training range") <= 1
+def test_a_label_in_the_first_column(train, refuse, projects, name):
+    if name.startswith("wide"):
+        assert "--target A" in refuse("train", projects / name)
+    else:
+        assert train(projects / name).metrics["targets"] == ["column A"]
     assert train(projects / name, "--target", "A").metrics["task"] == "classification"
 
 
@@ -119,8 +121,8 @@ def test_two_files_whose_identifiers_disagree_are_refused(refuse, train):
 
 @pytest.mark.parametrize("name", ["restarting_counter.csv", "scaled_counter.csv"])
 def test_a_disguised_counter(train, projects, name):
-    assert re.search("column A change in equal steps.*--drop A", train(projects / name).err)
-    assert "equal steps" not in train(projects / name, "--keep", "A").err
+    assert re.search("Left out column A.*--keep", train(projects / name).out)
+    assert "column A" in train(projects / name, "--keep", "A").metrics["features"]
 
 
 def test_a_wild_cell(train, projects):

@@ -72,8 +72,12 @@ def test_an_ambiguous_comma_needs_the_option(feature):
     assert feature(cells, decimal=".").X.x.tolist() == [1234, 2500, 987]
 
 
-def test_an_ambiguous_point_among_semicolons_is_pointed_out(read):
-    assert "If it marks thousands" in str(read("x;y\n1.234;a\n987;b\n12.500;a\n"))
+def test_an_ambiguous_point_among_semicolons_needs_the_option(read):
+    text = "x;y\n1.234;a\n987;b\n12.500;a\n"
+    with pytest.raises(ValueError, match="'1.234' in cell A2.*decimal="):
+        read(text)
+    assert read(text, decimal=",").X.x[0] == 1234
+    assert read(text + "0.5;b").X.x[0] == read(text.replace(";", ",")).X.x[0] == 1.234
 
 
 @pytest.mark.parametrize("gap", [None, "NA", "n/a", "?", "-", "NaN", "#N/A", "#DIV/0!"])
@@ -199,7 +203,7 @@ def test_labels_come_back_as_they_were_meant(target, cells, labels):
 
 
 def test_doubtful_labels_are_pointed_out(target):
-    assert 'na_values="NA"' in str(target(["NA", "EU"] * 2))
+    assert "'NA' is a value, not a gap (`na_values=`)" in str(target(["NA", "EU"] * 2))
     assert "'Cat' (B3) and 'cat' (B2) count as different" in str(target(["cat", "Cat", "dog"] * 2))
     with pytest.raises(ValueError, match="Cell B4 holds 'l'"):
         target([1, 2, "l", *[1, 2] * 5])
@@ -214,17 +218,7 @@ def test_whole_numbers_may_be_classes_or_quantities(target):
 
 
 def test_an_empty_last_column_is_not_passed_over(read, rows):
-    rows[0].append("remarks")
-    with pytest.raises(ValueError, match="'remarks'.*is empty.*target="):
+    rows[0].append("result")
+    with pytest.raises(ValueError, match="'result'.*is empty.*target="):
         read(rows)
     assert list(read(rows, target="kind").X) == ["width", "depth"]
-
-
-def test_a_doubtful_default_target_is_pointed_out(read, rows):
-    assert "comes last" not in str(read(rows))
-    assert 'use `target="A"`' in str(read([row[::-1] for row in rows[1:]]))
-    rows[0] = ["Label", "depth", "kind"]
-    assert 'use `target="A"`' in str(read(rows))
-    assert "comes last" not in str(read(rows, target="kind"))
-    rows[0] = ["width", "depth", "Remarks"]
-    assert "'Remarks', because it comes last" in str(read(rows))

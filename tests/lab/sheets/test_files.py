@@ -179,7 +179,9 @@ def test_matlab_text_labels(read):
 
 
 def test_doubtful_matlab_files(read):
-    assert "transpose=True" in str(read(mat(data=np.c_[X, Y].T)))
+    with pytest.raises(ValueError, match='transpose=True.*target="L"'):
+        read(mat(data=np.c_[X, Y].T))
+    assert read(mat(data=np.c_[X, Y].T), target="L").X.shape == (4, 11)
     with pytest.raises(ValueError, match=r"a \(12×3\), b \(4×3\).*sheet="):
         read(mat(a=X, b=X[:4]))
     with pytest.raises(ValueError, match="Cell B1"):
@@ -190,3 +192,30 @@ def test_doubtful_matlab_files(read):
         read(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\x02IM" + bytes(400))
     with pytest.raises(ValueError, match="damaged"):
         read(mat(data=X)[:200])
+
+
+@pytest.mark.parametrize("turn", [np.asarray, np.transpose])
+def test_every_column_of_a_target_matrix_is_a_target(read, turn):
+    content = mat(X=X, Y=turn(X[:, :2] ** 2))
+    table = read(content, sheet="X,Y")
+    np.testing.assert_array_equal(table.X, X)
+    np.testing.assert_array_equal(table.y, X[:, :2] ** 2)
+    assert read(content, sheet="X,Y", target=-1).X.shape == (12, 3)
+    assert read(content, sheet="X,Y", target="Y2", keep="Y1").X.shape == (12, 4)
+
+
+@pytest.mark.parametrize("off", [0, -1])
+def test_a_one_hot_matrix_holds_classes(read, off):
+    classes = np.arange(12) % 4
+    content = mat(P=X.T, T=np.where(np.eye(4)[:, classes], 1, off))
+    table = read(content, sheet="P,T")
+    assert (table.X.shape, table.y.tolist()) == ((12, 3), list(classes + 1))
+    table = read(content, sheet="P,T", target="D:G")
+    assert (table.X.shape, table.y.shape) == ((12, 3), (12, 4))
+
+
+def test_a_workspace_offers_the_pairs_that_match(read):
+    clutter = {f"a{i}": X[:, i % 3] for i in range(30)}
+    content = mat(**clutter, P_test=X[:5].T, P_train=X.T, T_test=Y[:5], T_train=Y)
+    with pytest.raises(ValueError, match='match: `sheet="P_test,T_test"` `sheet="P_train,T_train"'):
+        read(content)

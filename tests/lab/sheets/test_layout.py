@@ -108,10 +108,9 @@ def test_slips_in_a_first_sample_with_a_numbered_class(load, rows):
         load([rows[0], ["1.O", "2O.1", 1], *samples])
 
 
-def test_a_row_that_stands_apart_is_read_and_pointed_out(load, rows):
+def test_a_row_that_stands_apart_is_read(load, rows):
     table = load([*rows, [], [12.0, 15.5, "low"]])
     assert len(table.X) == 13
-    assert "Read row 15 as data, though below a gap" in str(table)
 
 
 def test_a_heading_among_the_samples_is_refused_and_rows_settles_it(load, rows, assert_holds):
@@ -172,7 +171,6 @@ def test_merged_labels_count_for_each_row(read, rows):
     samples = [[*row[:2], {0: "low", 6: "high"}.get(i)] for i, row in enumerate(rows[1:])]
     table = read([rows[0], *samples], merge=["C2:C7", "C8:C13"])
     assert table.y.tolist() == ["low"] * 6 + ["high"] * 6
-    assert "merged" in str(table)
 
 
 def test_samples_in_columns(read, rows, assert_holds):

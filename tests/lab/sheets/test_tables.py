@@ -1,6 +1,7 @@
 """The sample sheets and the public files. The other modules take each kind of input."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,8 @@ def test_bare_matrices_keep_their_first_row(path):
 @pytest.mark.parametrize(("name", "column"), [("serial_number", "序号"), ("date_column", "日期")])
 def test_columns_that_give_the_order_away_are_left_out_unless_kept(name, column):
     path = SHEETS / "notice" / f"{name}.xlsx"
-    with pytest.warns(UserWarning, match=f"Left out '{column}'.*keep="):
-        table = read_table(path)
+    table = read_table(path)
+    assert re.search(f"Left out '{column}'.*keep=", str(table))
     assert list(table.X) == list(CLEAN)[:4]
     assert table.columns == [column, *CLEAN]
     assert np.all(np.diff(read_table(path, keep=column).X[column]) == 1)
@@ -117,12 +118,11 @@ def test_wrong_options_are_explained(options, message):
         ("energy", "ENB2012_data.xlsx", ["Y1", "Y2"], (768, 8), "regression"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:(wdbc|abalone).data")
 def test_raw_public_files_agree_with_pandas(name, file, target, shape, task):
     path = Path(os.environ.get("ELMTUTOR_DATA", "no such folder"), name, file)
     if not path.exists():
         pytest.skip(f"{file} is not under ELMTUTOR_DATA")
-    table = read_table(path, target=target)
+    table = read_table(path, target=target) if name == "energy" else read_table(path)
     assert (table.X.shape, table.task) == (shape, task)
     X, y = (part[: shape[0]] for part in datasets.load(name))
     numbers = table.X.select_dtypes("number")

@@ -30,6 +30,8 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> Grid:
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator, separator)
     if len(separator) != 1 or separator in '"\n':
         raise refusal(Option("separator"), ' takes one character, "tab" or "space".')
+    if separator == " ":  # NumPy's header starts with a "#", which heads no column
+        text = re.sub(r"\A((?:#.*\n)*)# (?=.*\n *[-+.\d])", r"\1", text)
     rows = _rows(text, separator, quote_mark)
     lengths = np.array([len(row) for row in rows], dtype=int)
 
@@ -89,8 +91,6 @@ def _rows(text: str, separator: str, quote_mark: str) -> list[list[str]]:
             "Correct it, or name the right separator",
             see("separator"),
         ) from None
-    if separator == " ":
-        _rejoin_names(rows, _lines(text))
     return rows
 
 
@@ -117,9 +117,6 @@ def _split(
 ) -> Iterator[list[str]]:
     if separator == " ":
         lines = (re.sub(r"[\t\u3000]", " ", line).strip() + "\n" for line in lines)
-    else:  # the strict reader takes no spaces after a closing quotation mark
-        padding = re.compile(rf'" +(?=[{re.escape(separator)}\n])')
-        lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
     return csv.reader(
         lines, delimiter=separator, quotechar=quote_mark, skipinitialspace=True, strict=strict
     )
@@ -144,7 +141,9 @@ def _find_separator(text: str) -> str:
 
 def _score(rows: list[list[str]]) -> tuple[bool, int]:
     """Say whether the rows are cut at all, and how well: by their numbers, less uncut cells."""
-    if (width := _usual_length(rows)) < 2:
+    numeric = [row for row in rows if _numbers(row)]  # for titles may outnumber the samples
+    counts = Counter(map(len, numeric if len(numeric) > min(9, len(rows) / 4) else rows))
+    if (width := max(counts, key=lambda length: (counts[length], length), default=0)) < 2:
         return False, 0
     usual = [row for row in rows if len(row) == width][-20:]
     uncut = sum(bool(re.search(r"[\t;|]", cell)) for row in usual for cell in row[:50])
@@ -154,21 +153,3 @@ def _score(rows: list[list[str]]) -> tuple[bool, int]:
 
 def _numbers(row: list[str]) -> int:
     return sum(any_number(tidy(cell)) is not None for cell in row[:50])
-
-
-def _usual_length(rows: list[list[str]]) -> int:
-    """Return the most common length of the rows with digits, for titles may outnumber samples."""
-    numeric = [row for row in rows if _numbers(row)]
-    counts = Counter(map(len, numeric if len(numeric) > min(9, len(rows) / 4) else rows))
-    return max(counts, key=lambda length: (counts[length], length), default=0)
-
-
-def _rejoin_names(rows: list[list[str]], lines: Iterable[str]) -> None:
-    """Where columns stand two or more spaces apart, a single space belongs to its name."""
-    width = _usual_length([row for row in rows[:200] if row])
-    for row, line in zip(rows, lines, strict=False):
-        if len(row) == width + 1 and row[0] == "#" and not _numbers(row):  # NumPy's header
-            del row[0]
-        elif len(row) > width and row == line.split():
-            apart = re.split(r"\s{2,}|\t", line.strip())
-            row[:] = apart if len(apart) == width else row

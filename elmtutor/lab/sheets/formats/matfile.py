@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -45,29 +46,34 @@ def read_mat(data: bytes, wanted: str | int | None) -> Grid:
     skipped = f" Not readable: {some(unread)}." if unread else ""
     if not shapes:
         raise refusal(f"The file holds no matrix.{skipped} {WAY_OUT}")
-    axis = _sample_axis([shapes[name] for name in names]) if set(names) <= set(shapes) else None
-    if axis is None:
+    if not (count := _samples([shapes.get(name, ()) for name in names])):
+        offers = [Note(" ", Option("sheet", pair)) for pair in _pairs(shapes)[:6]]
         raise refusal(
             f"The file holds {some(one for one in variables if one.name in shapes)}.{skipped} Name "
-            "the matrix to read, or the features and the target with the same number of samples, "
-            "as in ",
-            Option("sheet", "X,y"),
-            ".",
+            "the matrix to read, or the features and the target with the same number of samples",
+            Note(". These match:", *offers) if offers else see("sheet"),
         )
-    count = shapes[names[0]][axis]
     width = sum(math.prod(shapes[name]) for name in names) // count
     check_size(max(count, width), min(count, width))  # a lone matrix may yet be turned
     files = {one.name: one.file for one in variables}
-    arrays = [scipy.io.loadmat(files[name])[name] for name in names]
-    parts = [_cells(array).swapaxes(0, axis).reshape(count, -1) for array in arrays]
+    arrays = [_cells(scipy.io.loadmat(files[name])[name]) for name in names]
+    parts = [array if len(array) == count else array.T for array in arrays]
 
     noun = "Variables" if len(names) > 1 else "Variable"
-    turned = " They match only with one sample in each column." if axis else ""
+    turned = " They match only with one sample in each column." if len(arrays[0]) != count else ""
     notes = [Note(f"{noun} {', '.join(names)}", see("sheet"), turned)]
     if unread and len(names) == 1 and wanted is None:
         notes.append(Caution(f"{skipped.strip()} If the target is there: {_CONVERT}"))
-    named = len(names) > 1 and 1 in shapes[names[-1]]
-    return Grid(np.hstack(parts), notes, target_name=names[-1] if named else "")
+    if len(names) == 1:
+        return Grid(parts[0], notes)
+    name, target = names[-1], parts[-1]
+    if target.shape[1] == 1:
+        return Grid(np.hstack(parts), notes, target_names=[name])
+    numbered = [f"{name}{number + 1}" for number in range(target.shape[1])]
+    if not (set(target.flat) in ({0, 1}, {-1, 1}) and all((target == 1).sum(axis=1) == 1)):
+        return Grid(np.hstack(parts), notes, target_names=numbered)
+    classes = target.argmax(axis=1) + 1  # as MATLAB's vec2ind numbers them
+    return Grid(np.c_[*parts, classes], notes, target_names=[*numbered, name], one_hot=True)
 
 
 def _variables(whole: BytesIO) -> Iterator[Variable]:
@@ -94,13 +100,20 @@ def _choose(shapes: dict[str, tuple[int, ...]]) -> list[str]:
     return []
 
 
-def _sample_axis(shapes: list[tuple[int, ...]]) -> int | None:
-    """Return 0 if the samples are rows and 1 if columns. A later vector may lie either way."""
-    for axis in (0, 1):
-        lengths = {max(s) if i and 1 in s else s[axis] for i, s in enumerate(shapes)}
-        if len(lengths) == 1:
-            return axis
-    return None
+def _samples(shapes: list[tuple[int, ...]]) -> int:
+    """Return the length that the variables share, or 0. A lone matrix has a sample in each row."""
+    lengths = shapes[0][:1] if len(shapes) == 1 else {n for s in shapes for n in s if n > 1}
+    return max((n for n in lengths if all(n in shape for shape in shapes)), default=0)
+
+
+def _pairs(shapes: dict[str, tuple[int, ...]]) -> list[str]:
+    """Return the features and targets that match in length, with the usual names first."""
+    pairs = [
+        (x[0] not in "PpXx", y[0] not in "TtYyLl", x[1:] != y[1:], f"{x},{y}")
+        for x, y in permutations(shapes, 2)
+        if max(shapes[y]) in shapes[x] and math.prod(shapes[x]) >= math.prod(shapes[y])
+    ]
+    return [pair for *_, pair in sorted(pairs)]
 
 
 def _cells(array: np.ndarray) -> np.ndarray:

@@ -68,9 +68,7 @@ def read_workbook(data: bytes, wanted: str | int | None) -> Grid:
     notes = [
         Note(f"Sheet {quote(name)}.", Note(f" Not read: {shown}", see("sheet")) if shown else "")
     ]
-    if tall := [(first, last) for first, last in sheet.merged_cell_ranges if first[0] < last[0]]:
-        notes.append(Note("A cell merged over several rows counts for each of them."))
-    for (top, left), (bottom, _) in tall:
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:  # a tall one counts for each row
         cells[top : bottom + 1, left : left + 1] = cells[top : top + 1, left : left + 1]
     return Grid(cells, notes)
 
