@@ -272,7 +272,7 @@ def find_decimal(columns: list[Column], separator: str | None, notes: list[Note]
     columns = [column for column in columns if column.kind == "number"]
     if separator != ";" and all(column.plain is not None for column in columns):
         return "."
-    marked = []  # some cells with a point or a comma, each with its address
+    marked: list[tuple[str, str]] = []  # some cells with a point or a comma, each with its address
     for column in columns:
         texts = ((at, cell) for at, cell in enumerate(column.cells) if isinstance(cell, str))
         found = ((cell, column.address(at)) for at, cell in texts if re.search("[.,．，]", cell))

@@ -179,7 +179,7 @@ def without_gaps(
                 see("drop"),
             )
     if missing == "refuse" and gaps.any(axis=None):
-        raise _first_gap(sheet, gaps)
+        raise _first_gap(sheet, gaps, list(targets))
     lost = (gaps if missing == "drop" else gaps[list(targets)]).any(axis="columns")
     if lost.all():
         raise refusal("Every row has a missing value. Leave out the column with most", see("drop"))
@@ -192,7 +192,7 @@ def without_gaps(
     return frame[~lost]
 
 
-def _first_gap(sheet: Sheet, gaps: pd.DataFrame) -> ValueError:
+def _first_gap(sheet: Sheet, gaps: pd.DataFrame, targets: list[str]) -> ValueError:
     positions, indices = np.nonzero(gaps.to_numpy())
     column, at = sheet.find(gaps.columns[indices[0]]), positions[0]
     state = f"holds {quote(column.cells[at])}, not a value" if column.cells[at] else "is empty"
@@ -204,5 +204,7 @@ def _first_gap(sheet: Sheet, gaps: pd.DataFrame) -> ValueError:
         Note(" If these last rows are the future of a series,", FORECAST) if only_last else "",
         Note(" Fill it in, or use ", Option("missing", "drop"), " to leave such rows out, or "),
         Note(Option("missing", "impute"), " to fill gaps from the training rows."),
-        Note(" If the column is not needed, use ", Option("drop", column.key), "."),
+        Note(" Or name another target", see("target"))
+        if column.name in targets
+        else Note(" If the column is not needed, use ", Option("drop", column.key), "."),
     )

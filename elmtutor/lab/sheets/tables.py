@@ -357,7 +357,7 @@ def _check_wild_cells(
         low, high = known[1], known[-2]
         value = known[0] if low - known[0] > known[-1] - high else known[-1]
         if max(low - value, value - high) > 8 * (high - low):  # the rest get a ninth of the scale
-            at, *again = np.flatnonzero(column.numbers == value)
+            at, *again = np.flatnonzero(column.numbers == value).tolist()
             doubt = Note(
                 f"Cell {column.address(at)} ({quote(column.name)}) holds {value:.12g}, and nearly "
                 f"all the others lie from {low:.4g} to {high:.4g}. If it is no measurement, use ",

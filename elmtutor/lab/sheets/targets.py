@@ -110,13 +110,14 @@ def _first_or_last(columns: list[Column], notes: list[Note]) -> Column:
     stems = {re.sub(r"[\d.]+", "", column.heading) for column in (neighbour, last)}  # x8 and x9
     unnamed = len(stems) == 1 or (is_text and not first.heading)
     alike = neighbour.whole == last.whole and 2 * len(last.distinct) > len(neighbour.distinct)
-    if unnamed and alike and (is_text or not last.whole):
+    if unnamed and (not _numbers_classes(last) or (is_text and alike)):
         separated = _is_separated(first, [c for c in others if c is not first])
-        if separated and not first.names_groups:
+        if separated and alike and not first.names_groups:
             return first
-        if separated or not is_text:
+        # A designed experiment starts with a factor too, but has few columns. A signal has many.
+        if separated or (alike and not is_text and len(columns) > 20):
             raise _which(last, first)
-    if is_text:
+    if is_text or (unnamed and not last.whole):
         notes.append(Note(f"If {first} is the label, use ", Option("target", first.key), "."))
     return last
 

@@ -115,7 +115,7 @@ def test_labels_stay_text(predict, train):
     train("data.csv", "--activation", "gaussian")
     result = predict("data.csv")
     assert "Accuracy: 100.0%" in result.out
-    assert read_table("out.xlsx").y.tolist() == labels * 8
+    assert read_table("out.xlsx", target=-1).y.tolist() == labels * 8
     sheet = openpyxl.load_workbook("out.xlsx").active
     assert {cell.data_type for cell in [*sheet["B"], *sheet["C"]]} == {"s"}
     assert {cell.data_type for cell in sheet["A"][1:]} == {"n"}

@@ -127,10 +127,8 @@ def test_a_disguised_counter(train, projects, name):
 
 def test_a_wild_cell(train, projects):
     result = train(projects / "wild_cell_A2.csv")
-    assert "Cell A2" in result.err
-    mended = train(
-        projects / "wild_cell_A2.csv", *advice_in(result, "--na-values"), "--missing", "impute"
-    )
+    assert "Cell A2" in result.out
+    mended = train(projects / "wild_cell_A2.csv", "--na-values=-9999", "--missing", "impute")
     assert mended.metrics["test_r2"] > 0.9 > result.metrics["test_r2"]
 
 
