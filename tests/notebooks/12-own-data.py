@@ -48,8 +48,7 @@ build_parser().parse_args(["train", "lab.xlsx", "--group", "bottle"])
 build_parser().parse_args(["train", "lab.xlsx", "--split", "time"])
 
 # %% after: Your friend gets the same sheet back
-answers = read_table(folder / "answers.xlsx", target="prediction")
-assert answers.y.tolist() == loaded.predict(new).tolist()
+assert read_table(folder / "answers.xlsx").y.tolist() == loaded.predict(new).tolist()
 assert np.array_equal(load_model(folder / "run/model.npz").predict(X_test), model.predict(X_test))
 
 # %% wrong: ex-12-decimal

@@ -70,6 +70,9 @@ def choose_targets(
         return truths
     # The sheet may hold the true values beside a model's answers, or the answers alone.
     rivals = [column for column in after if column.named_as("prediction")]
+    classes = rivals and (rivals[0].kind == "text" or rivals[0].whole)
+    if classes and not any(set(rivals[0].distinct) <= set(c.distinct) for c in plain):
+        return rivals[:1]
     named = [c for c in plain if c.named_as("target", "class") and not c.reason_to_leave_out()]
     if named and (named[-1] is plain[-1] or named[-1].named_as("target")):
         return named[-1:]

@@ -93,6 +93,7 @@ def test_our_own_answers_are_left_out(sheet):
     columns = {"a": A, "state": LABEL, "prediction": LABEL, "probability ok": B}
     for options in ({"target": "state"}, {"drop": "prediction"}):
         assert list(sheet(columns, **options).X) == ["a"]
+    assert sheet({"a": A, "b": B, "prediction": LABEL}).y.name == "prediction"
     assert sheet({"a": A, "b": B, "probability of rain": C}).y.name == "probability of rain"
 
 
