@@ -2,7 +2,7 @@
 
 from sklearn.datasets import load_diabetes
 
-from elmtutor.listing.ready.elm import fit  # noqa: F401
+from elmtutor.listing.ready.elm_classifier import fit  # noqa: F401
 
 CLASSES = False  # True if the target holds classes
 EXAMPLE = load_diabetes
