@@ -67,7 +67,9 @@ def build(method: str, setting: str, n_hidden: int, iterations: int, seed: int, 
         "STA-ELM": {"solver": "sta", "solver_options": {"iterations": iterations}},
     }
     options = solvers[method] | {"weights": setting}
-    return ELMClassifier(n_hidden, dtype="float32", random_state=seed, **options)
+    return ELMClassifier(
+        n_hidden, scaling="standard", dtype="float32", random_state=seed, **options
+    )
 
 
 def fit(dataset: str, method: str, **settings: Any) -> tuple[Any, Stopwatch]:
@@ -110,7 +112,9 @@ def follow_search(dataset: str, setting: str, n_hidden: int, iterations: int, se
     """Record the search at about 50 of its iterations, most of them early."""
     X, y = load(dataset, "train")
     rng = np.random.default_rng(seed)
-    layer = ELMClassifier(n_hidden, dtype="float32", random_state=rng, weights=setting).fit(X, y)
+    layer = ELMClassifier(
+        n_hidden, scaling="standard", dtype="float32", random_state=rng, weights=setting
+    ).fit(X, y)
     H, T = layer.hidden_output(X), one_hot(y, len(layer.classes_))
     X, y = load(dataset, "test")
     H_test = layer.hidden_output(X)

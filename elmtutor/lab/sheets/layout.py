@@ -273,16 +273,17 @@ def line_up(grid: Grid, pattern: Pattern, header: int | None, body: np.ndarray) 
     if header is None or not (named < width or (spaced and named > usual)):
         return
 
-    # R and others write no name over a first column of row numbers or labels.
+    # One name may lack, if the rows show which: that of their numbers, or of a label at one end.
+    text_first, text_last = (end in pattern.text_columns for end in (0, width - 1))
     counts_rows = set(np.diff(numbers_in(pattern.cells[body, 0]))) == {1}
-    labels_first = 0 in pattern.text_columns and width - 1 not in pattern.text_columns
-    if named != width - 1 or not (counts_rows or labels_first):
+    if named != width - 1 or not (counts_rows or text_first != text_last):
         sizes = f"The header in row {header + 1} has {named} names, but the rows have {width} cells"
         unnamed = Option("header", None), " and ", Option("rows", f"{body[0] + 1}-")
         raise refusal(f"{sizes}. Give each column one name, or use ", *unnamed, ".")
-    for array in (grid.cells, pattern.cells, pattern.filled):
-        array[header] = np.roll(array[header], 1)
-    grid.notes.append(Note("The header is one name short, so column A is taken to have none."))
+    if counts_rows or text_first:  # as R writes row names
+        for array in (grid.cells, pattern.cells, pattern.filled):
+            array[header] = np.roll(array[header], 1)
+        grid.notes.append(Note("The header is one name short, so column A is taken to have none."))
 
 
 def find_headings(

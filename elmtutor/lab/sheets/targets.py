@@ -113,9 +113,10 @@ def _first_or_last(columns: list[Column], notes: list[Note]) -> Column:
     stems = {re.sub(r"[\d.]+", "", column.heading) for column in (neighbour, last)}  # x8 and x9
     unnamed = len(stems) == 1 or (is_text and not first.heading)
     alike = neighbour.whole == last.whole and 2 * len(last.distinct) > len(neighbour.distinct)
-    if unnamed and (not _numbers_classes(last) or (is_text and alike)):
+    could_be_feature = not _numbers_classes(last) or (is_text and alike)
+    if could_be_feature and (unnamed or (is_text and not first.names_groups)):
         separated = _is_separated(first, [c for c in others if c is not first])
-        if separated and alike and not first.names_groups:
+        if unnamed and separated and alike and not first.names_groups:
             return first
         # A designed experiment starts with a factor too, but has few columns. A signal has many.
         if separated or (alike and not is_text and len(columns) > 20):

@@ -54,7 +54,7 @@ def test_a_label_that_comes_first_is_the_target(sheet, first):
 def test_a_first_category_stays_a_feature(sheet):
     assert sheet([LABEL, A, B, C + 9 * CLASS]).task == "regression"
     assert sheet([CLASS, A, B, C + 9 * CLASS]).task == "regression"
-    table = sheet({"species": LABEL, "length": A + 4 * CLASS, "width": B, "weight": C})
+    table = sheet({"species": LABEL, "length": A, "width": B, "weight": C})
     assert table.y.name == "weight" and 'target="species"' in str(table)
 
 
@@ -70,6 +70,10 @@ def test_names_point_to_the_target(sheet):
     [
         ([CLASS, *np.random.default_rng(1).random((25, 60))], ["A", "Z"]),
         ([CLASS, A + 4 * CLASS, B - 4 * CLASS, (300 * C).round()], ["A", "D"]),
+        (
+            {"fault": LABEL, "site": ["N", "S"] * 30, "heat": A + 4 * CLASS, "speed": B},
+            ["fault", "speed"],
+        ),
         ({"class": LABEL, "a": A, "b": B}, ["class", "b"]),
         ({"a": A, "b": B, "prediction": C}, ["prediction", "b"]),
     ],

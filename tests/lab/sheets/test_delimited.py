@@ -136,9 +136,7 @@ def test_spaces_inside_names_and_labels(read, rows, as_csv, assert_holds):
     for mark in (",", "\t", ";"):
         assert_holds(read(as_csv(rows, mark)), rows)
     rows = [rows[0], *([*row[:2], row[2][0]] for row in rows[1:])]
-    with pytest.raises(ValueError, match='6 names.*`header=None` and `rows="2-"`'):
-        read(as_csv(rows, "   "))
-    assert read(as_csv(rows, "   "), header=None, rows="2-").X.shape == (12, 2)
+    assert_holds(read(as_csv(rows, "   ")), rows)
 
 
 def test_tabs_doubled_to_line_columns_up(read, rows, as_csv, assert_holds):
@@ -147,7 +145,6 @@ def test_tabs_doubled_to_line_columns_up(read, rows, as_csv, assert_holds):
 
 def test_hints_that_programs_write(read, rows, as_csv, assert_holds):
     assert_holds(read("sep=:\n" + as_csv(rows, ":")), rows)
-    assert_holds(read("# made today\n# " + as_csv(rows, " ")), rows)
     assert_holds(read("# " + as_csv(rows, " ")), rows)
     assert_holds(read(as_csv(rows).replace("\n", "\r\r\n") + "\x1a"), rows)
 

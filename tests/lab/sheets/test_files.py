@@ -133,7 +133,7 @@ def test_damaged_workbooks(read, content):
 
 @pytest.mark.parametrize("reader", ["calamine", "scipy"])
 def test_a_fault_of_the_library_is_not_blamed_on_the_file(read, rows, monkeypatch, reader):
-    def fail(*args):
+    def fail(*_, **__):
         raise error
 
     content = mat(data=X)

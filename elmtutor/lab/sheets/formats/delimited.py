@@ -11,7 +11,7 @@ import numpy as np
 from elmtutor.lab.sheets.cells import Grid, any_number, check_size, padded, progress, tidy
 from elmtutor.notes import Note, Option, quote, refusal, see
 
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # A few names fit most code pages. Korean or Cyrillic would take GBK sheets, and Big5 Western.
 _CODE_PAGES = ["gb18030", "cp1252", "cp932"]
 _SEPARATORS = ["\t", ";", "|", ",", "，"]
@@ -30,8 +30,6 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> Grid:
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator, separator)
     if len(separator) != 1 or separator in '"\n':
         raise refusal(Option("separator"), ' takes one character, "tab" or "space".')
-    if separator == " ":  # NumPy's header starts with a "#", which heads no column
-        text = re.sub(r"\A((?:#.*\n)*)# (?=.*\n *[-+.\d])", r"\1", text)
     rows = _rows(text, separator, quote_mark)
     lengths = np.array([len(row) for row in rows], dtype=int)
 
@@ -91,6 +89,8 @@ def _rows(text: str, separator: str, quote_mark: str) -> list[list[str]]:
             "Correct it, or name the right separator",
             see("separator"),
         ) from None
+    if separator == " ":
+        _rejoin_names(rows, _lines(text))
     return rows
 
 
@@ -117,6 +117,9 @@ def _split(
 ) -> Iterator[list[str]]:
     if separator == " ":
         lines = (re.sub(r"[\t\u3000]", " ", line).strip() + "\n" for line in lines)
+    else:  # the strict reader takes no spaces after a closing quotation mark
+        padding = re.compile(rf'" +(?=[{re.escape(separator)}\n])')
+        lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
     return csv.reader(
         lines, delimiter=separator, quotechar=quote_mark, skipinitialspace=True, strict=strict
     )
@@ -141,9 +144,7 @@ def _find_separator(text: str) -> str:
 
 def _score(rows: list[list[str]]) -> tuple[bool, int]:
     """Say whether the rows are cut at all, and how well: by their numbers, less uncut cells."""
-    numeric = [row for row in rows if _numbers(row)]  # for titles may outnumber the samples
-    counts = Counter(map(len, numeric if len(numeric) > min(9, len(rows) / 4) else rows))
-    if (width := max(counts, key=lambda length: (counts[length], length), default=0)) < 2:
+    if (width := _usual_length(rows)) < 2:
         return False, 0
     usual = [row for row in rows if len(row) == width][-20:]
     uncut = sum(bool(re.search(r"[\t;|]", cell)) for row in usual for cell in row[:50])
@@ -153,3 +154,21 @@ def _score(rows: list[list[str]]) -> tuple[bool, int]:
 
 def _numbers(row: list[str]) -> int:
     return sum(any_number(tidy(cell)) is not None for cell in row[:50])
+
+
+def _usual_length(rows: list[list[str]]) -> int:
+    """Return the most common length of the rows with digits, for titles may outnumber samples."""
+    numeric = [row for row in rows if _numbers(row)]
+    counts = Counter(map(len, numeric if len(numeric) > min(9, len(rows) / 4) else rows))
+    return max(counts, key=lambda length: (counts[length], length), default=0)
+
+
+def _rejoin_names(rows: list[list[str]], lines: Iterable[str]) -> None:
+    """Where columns stand two or more spaces apart, a single space belongs to its name."""
+    width = _usual_length([row for row in rows[:200] if row])
+    for row, line in zip(rows, lines, strict=False):
+        if len(row) == width + 1 and row[0] == "#" and not _numbers(row):  # NumPy's header
+            del row[0]
+        elif len(row) > width and row == line.split():
+            apart = re.split(r"\s{2,}|\t", line.strip())
+            row[:] = apart if len(apart) == width else row

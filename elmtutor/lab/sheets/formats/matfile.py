@@ -56,7 +56,7 @@ def read_mat(data: bytes, wanted: str | int | None) -> Grid:
     width = sum(math.prod(shapes[name]) for name in names) // count
     check_size(max(count, width), min(count, width))  # a lone matrix may yet be turned
     files = {one.name: one.file for one in variables}
-    arrays = [_cells(scipy.io.loadmat(files[name])[name]) for name in names]
+    arrays = [_cells(scipy.io.loadmat(files[name], spmatrix=False)[name]) for name in names]
     parts = [array if len(array) == count else array.T for array in arrays]
 
     noun = "Variables" if len(names) > 1 else "Variable"
