@@ -25,6 +25,7 @@ _HOMES = {
     "load_model": "models.model_file",
     "overview": "lab.evaluation.checks",
     "class_report": "lab.evaluation.measures",
+    "Plan": "lab.evaluation.plan",
     "compare": "lab.evaluation.comparison",
     "Report": "lab.report",
     "source": "listing",

@@ -1,9 +1,9 @@
 """Write a set of files all together or not at all, and lose nothing that was there."""
 
-import filecmp
 import hashlib
 import itertools
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -13,6 +13,20 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from elmtutor.notes import refusal, some
+
+# The files that may come with a report: a name, and bytes that tell ours from a user's namesake.
+_OF_A_RUN = {
+    r"model\.npz": b"array_0.npy",
+    r"metrics\.json": b'"version"',
+    r"report\.zip": b"report.html",
+    r"compare\.csv": b"model,measure,mean",
+    r"forecast\.csv": b"upper",
+    r"table-(data|columns|scores|classes|targets|settings|comparison|backtest|steps)\.csv": (
+        b"\xef\xbb\xbf"
+    ),
+    r"figure-(confusion-(train|test)|roc|precision-recall|predicted-(train|test)|samples|residuals"
+    r"|convergence|importance|comparison|sweep|forecast|backtest)(-\d)?\.(png|svg|pdf)": b"",
+}
 
 
 def check_writable(path: Path) -> None:
@@ -45,8 +59,10 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None] = ()) -
 
 
 @contextmanager
-def writing(paths: list[Path], tell: Callable[[str], object]) -> Iterator[list[Path]]:
-    """Yield a temporary path for each file of one folder. Earlier files are renamed, not lost."""
+def writing(
+    paths: list[Path], tell: Callable[[str], object], inputs: Iterable[Path] = ()
+) -> Iterator[list[Path]]:
+    """Yield a temporary path for each file of one folder. An earlier run is set aside whole."""
     from filelock import FileLock  # it is slow to import, and --help should be quick
 
     folder = paths[0].parent
@@ -57,12 +73,13 @@ def writing(paths: list[Path], tell: Callable[[str], object]) -> Iterator[list[P
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as locks, ExitStack() as files:
-            partials = [files.enter_context(replacing(path)) for path in paths]
-            yield partials
+            yield [files.enter_context(replacing(path)) for path in paths]
             locks.enter_context(turn)
-            earlier = [(old, new) for old, new in zip(paths, partials, strict=True) if old.exists()]
-            if not all(filecmp.cmp(old, new, shallow=False) for old, new in earlier):
-                tell(_set_aside([old.resolve() for old, _ in earlier]))
+            earlier = [path for path in paths if path.exists()]
+            if folder / "report.html" in earlier:
+                earlier += _rest_of_run(folder, [*paths, *inputs])
+            if earlier:
+                tell(_set_aside(earlier, alone=len(paths) == 1))
     except BaseException:
         for path in created:
             with suppress(OSError):
@@ -70,13 +87,30 @@ def writing(paths: list[Path], tell: Callable[[str], object]) -> Iterator[list[P
         raise
 
 
-def _set_aside(paths: list[Path]) -> str:
+def _rest_of_run(folder: Path, spared: list[Path]) -> list[Path]:
+    """Find the other files that came with an earlier report, whichever command wrote it."""
+    return [
+        path
+        for path in sorted(folder.iterdir())
+        for name, mark in _OF_A_RUN.items()
+        if re.fullmatch(name, path.name) and path.is_file() and not path.is_symlink()
+        if not any(other.exists() and path.samefile(other) for other in spared)
+        if mark in path.read_bytes()
+    ]
+
+
+def _set_aside(paths: list[Path], alone: bool) -> str:
+    """Move a run's files into a new subfolder. A file that stands alone is renamed."""
+    first = paths[0]
     for number in itertools.count(1):
-        spares = [path.with_stem(f"{path.stem}.old-{number}") for path in paths]
-        if not any(spare.exists() for spare in spares):
+        name = f"{first.stem}.old-{number}{first.suffix}" if alone else f"old-{number}"
+        if not os.path.lexists(spare := first.with_name(name)):
             break
-    kept = [f"{old.name} as {old.rename(new).name}" for old, new in zip(paths, spares, strict=True)]
-    return f"Kept the earlier {some(kept, 3)}."
+    if not alone:
+        spare.mkdir()
+    for path in paths:
+        shutil.move(path.resolve(), spare if alone else spare / path.name)
+    return f"Kept the earlier {some((path.name for path in paths), 3)} at {spare}."
 
 
 @contextmanager

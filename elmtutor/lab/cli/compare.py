@@ -4,7 +4,7 @@ from functools import partial
 
 from elmtutor.lab.cli.job import Job, say
 from elmtutor.lab.cli.study import Study
-from elmtutor.lab.evaluation import comparison, leaks
+from elmtutor.lab.evaluation import comparison
 from elmtutor.lab.report import page, sections
 from elmtutor.notes import Note
 
@@ -20,21 +20,19 @@ def run(job: Job) -> None:
     args, words = job.args, page.Words(job.args.lang)
     study, cv = Study(job), args.folds or 5
     if study.kind == "file":
-        cv = [study.holdout()]
+        cv = [study.fold]
     elif study.kind == "time" and cv > 1:  # compare() knows no dates, and might divide one
-        cv = study.split.folds(study.rows.y.to_numpy(), study.classify, cv, 0)
-    elif study.kind == "random":
-        job.notes += leaks.unchecked(study.table, args.seed)
+        cv = study.apart.folds(study.rows.y.to_numpy(), study.classify, cv, 0)
     results = comparison.compare(
         list(dict.fromkeys(args.models)),
         study.rows.X,
         study.rows.y,
         cv=cv,
         groups=study.rows.groups,
-        split=args.split,
+        split=study.split,
         repeats=args.repeats,
         task=study.table.task,
-        class_weight=args.class_weight,
+        class_weight=study.class_weight,
         seed=args.seed,
         n_jobs=args.jobs,
     )

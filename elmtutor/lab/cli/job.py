@@ -66,7 +66,7 @@ class Job:
         """Have each function write its file: all or none. Return the sentence that says so."""
         paths = [folder / name for name in files]
         check_outputs(paths, self.inputs)
-        with writing(paths, say) as partials:
+        with writing(paths, say, self.inputs) as partials:
             for write, partial in zip(files.values(), partials, strict=True):
                 write(partial)
         return f"Wrote {some(paths, 4)}."

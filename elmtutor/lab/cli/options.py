@@ -81,10 +81,18 @@ MISSING = for_reader("--missing", "what to do with gaps", choices=["refuse", "dr
 LEARNING = [
     flag("data", "a sheet (default: the wine example)", "DATA", type=Path, nargs="?"),
     SEED,
-    flag("--class-weight", "make every class count alike", choices=["balanced"]),
+    flag(
+        "--class-weight",
+        "whether every class counts alike (default: if one is rare)",
+        choices=["balanced", "none"],
+    ),
 ]
 TEST_ROWS = [
-    flag("--split", "time: test on the latest rows", choices=["random", "time"], default="random"),
+    flag(
+        "--split",
+        "shuffle, or test on the latest rows (default: as the rows need)",
+        choices=["random", "time"],
+    ),
     TIME,
     for_reader("--group", "test on new machines or patients", "COLUMN"),
     flag("--test", "a sheet of test rows", "FILE", type=Path),
@@ -165,7 +173,9 @@ ROLES = [  # a saved model remembers these
     for_reader("--target", "what to predict (default: the last)", "COLUMN", action="append"),
     for_reader("--target-file", "a second sheet that holds the target", "FILE"),
     for_reader("--task", "classes or quantities", choices=["classification", "regression"]),
-    for_reader("--keep", "use what looks like an identifier or a date", "COLUMN", action="append"),
+    for_reader(
+        "--keep", "use a column as a feature, whatever it looks like", "COLUMN", action="append"
+    ),
     for_reader("--categorical", "read numbers as a category", "COLUMN", action="append"),
 ]
 SHEET = [
@@ -182,7 +192,7 @@ SHEET = [
 READING = [name[2:].replace("-", "_") for name, _ in [*ROLES, MISSING, *SHEET, *SERIES]]
 
 
-def given(args: Namespace, names: Iterable[str]) -> Keywords:
+def given(args: object, names: Iterable[str]) -> Keywords:
     """Return those of these options that have a value."""
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
@@ -198,6 +208,14 @@ SPLIT_CLASHES: Clashes = {
     "--time needs --split time.": lambda args: "time" in args and args.split != "time",
     "--test-sheet and --test-target-file need --test FILE.": (
         lambda args: (args.test_sheet or args.test_target_file) and not args.test
+    ),
+    "--test names the training rows. Name another file, or a --test-sheet.": (
+        lambda args: (
+            args.test
+            and args.data
+            and args.test.resolve() == args.data.resolve()
+            and args.test_sheet in (None, getattr(args, "sheet", None))
+        )
     ),
     "With --test, every row of DATA trains. Leave out --train-ratio.": (
         lambda args: args.test and getattr(args, "train_ratio", 0.7) != 0.7

@@ -13,10 +13,18 @@ from elmtutor.lab.evaluation.measures import NAMES, Answers, estimate
 from elmtutor.lab.sheets.cells import as_text
 from elmtutor.lab.sheets.matching import match, needs_of, read_features, read_target
 from elmtutor.lab.sheets.opening import naming, open_sheet, without_gaps
-from elmtutor.lab.sheets.predictions import answer, write_beside, write_csv, write_xlsx
+from elmtutor.lab.sheets.predictions import (
+    answer,
+    outside_range,
+    write_beside,
+    write_csv,
+    write_xlsx,
+)
 from elmtutor.lab.sheets.series import SeriesSheet, read_series
 from elmtutor.notes import Caution, Note, quote, some
 from elmtutor.outputs import check_outputs
+
+_OUTSIDE = "outside the training range"
 
 
 def run(job: Job) -> None:
@@ -55,6 +63,10 @@ def _answer_rows(job: Job, model: BaseEstimator, out: Path) -> None:
     answers = answer(model, needs, X, args.probabilities)
     targets = [columns.get(name) for name in needs.targets]
     score = _score(model, targets, answers, sheet.notes) if targets and all(targets) else []
+    if needs.encoder and len(marks := outside_range(needs.encoder, X)):
+        answers.insert(0, _OUTSIDE, marks.reindex(answers.index, fill_value="no"))
+        count = f"{len(marks):,} of {len(answers):,}"
+        sheet.notes.append(Note(f"The column {_OUTSIDE!r} marks {count} rows."))
     job.write(out.parent, {out.name: lambda path: write_beside(path, sheet, columns, answers)})
     job.tell(sheet.notes)
     noun = "predictions" if len(answers) > 1 else "prediction"

@@ -20,10 +20,10 @@ from elmtutor.notes import Option
 
 def run(job: Job) -> None:
     args, study = job.args, Study(job)
-    train = study.rows.take(study.holdout()[0])
+    train = study.train
     model = make_pipeline(
         TableEncoder(impute=job.reading.get("missing") == "impute"),
-        family_class("elm", study.classify)(**given(args, ["class_weight"])),
+        family_class("elm", study.classify)(**given(study, ["class_weight"])),
     )
     runs = sweeps.sweep(
         model,
@@ -33,7 +33,7 @@ def run(job: Job) -> None:
         activation=args.activation,
         alpha=args.alpha,
         groups=train.groups,
-        split=args.split,
+        split=study.split,
         repeats=args.repeats,
         seed=args.seed,
         n_jobs=args.jobs,
@@ -45,7 +45,7 @@ def run(job: Job) -> None:
         "",
         f"Each had {args.repeats} validation splits, and the test rows were not used.",
         "To train and test the winner:",
-        f"  {_train_command(job, runs)}",
+        f"  {_train_command(study, runs)}",
         "",
     )
     files = {
@@ -55,19 +55,19 @@ def run(job: Job) -> None:
     say(job.write(args.out, files))
 
 
-def _train_command(job: Job, runs: pd.DataFrame) -> str:
+def _train_command(study: Study, runs: pd.DataFrame) -> str:
     """Return the command that reads and splits as this one did, with the best settings."""
-    args, best, words = job.args, sweeps.summarise(runs).iloc[0], ["elmtutor", "train"]
+    args, best, words = study.args, sweeps.summarise(runs).iloc[0], ["elmtutor", "train"]
     if data := args.data:  # a name that starts with a minus would look like a flag
         words.append(f".{os.sep}{data}" if str(data).startswith("-") else str(data))
     flags = {
         "neurons": best.n_hidden,
         "activation": best.activation,
         "alpha": best.alpha,
-        **given(args, ["seed", "train_ratio", "class_weight"]),
+        **given(args, ["seed", "train_ratio", "split", "class_weight"]),
+        **given(study, ["class_weight"]),
         **given(args, ["test", "test_sheet", "test_target_file"]),
-        **job.reading,
-        **({"split": "time"} if args.split == "time" else {}),
+        **study.job.reading,
     }
     for name, values in flags.items():
         for value in values if isinstance(values, list) else [values]:

@@ -1,6 +1,5 @@
 """`elmtutor train`: read, split, fit, score, and write the model with its report."""
 
-from argparse import Namespace
 from functools import partial
 
 from sklearn.base import BaseEstimator
@@ -11,51 +10,52 @@ from sklearn.preprocessing import StandardScaler
 
 from elmtutor import TableEncoder, save_model
 from elmtutor.lab.cli.job import Job, say
-from elmtutor.lab.cli.options import SETTINGS, given
-from elmtutor.lab.cli.script import Step, script
+from elmtutor.lab.cli.options import SETTINGS, Keywords, given
 from elmtutor.lab.cli.study import Study
-from elmtutor.lab.evaluation import checks, leaks, measures
+from elmtutor.lab.evaluation import checks, measures
 from elmtutor.lab.evaluation.scores import Scores, score_model, settings_of
 from elmtutor.lab.report import page, sections
 from elmtutor.lab.sheets.tables import Table
 from elmtutor.models import family_class
-from elmtutor.models.folds import Split
 from elmtutor.notes import Note, Option, some
 
-_GROWTH = {
-    "elm": Note("Try more ", Option("neurons"), ", or ", Option("tune", True), "."),
-    "swarm": Note("Try more ", Option("neurons"), "."),
+Step = tuple[type[BaseEstimator], Keywords]
+
+_OTHER_TARGET = Note(
+    " If the sheet holds only inputs, name the file of targets with ",
+    Option("target_file"),
+    ". If the target is not the last column, name it with ",
+    Option("target"),
+    ".",
+)
+_IMPORTS = {
+    "pca": [
+        "from sklearn.decomposition import PCA",
+        "from sklearn.preprocessing import StandardScaler",
+    ],
+    "lda": ["from sklearn.discriminant_analysis import LinearDiscriminantAnalysis"],
 }
 
 
 def run(job: Job) -> None:
-    args, words = job.args, page.Words(job.args.lang)
-    study, fit = Study(job), partial(_fit, args)
-    fold = study.holdout()
-    train, test = map(study.rows.take, fold)
+    args, words, study = job.args, page.Words(job.args.lang), Study(job)
+    train, test = study.train, study.test
     if args.reduce:
         _check_reduction(train, args.reduce == "lda", args.components or 1)
-    model = fit(train, study.split.take(fold[0]))
-    scores = score_model(model, train, test, study.split.take(fold[1]))
-    saved = fit(study.rows, study.split) if args.refit else model
-
-    findings: list[Note] = []
-    if study.kind == "random":
-        findings += leaks.check_split(study.table, scores, fit, args.train_ratio, args.seed)
-    growth = "" if args.tune else _GROWTH.get(args.model, "")
-    findings += checks.doubts_about_scores(scores, train, growth)
-    job.notes += findings
-    remarks = [note for note in findings if note.level == "note"]
+    model = _fit(study)
+    scores = score_model(model, train, test, study.apart.take(study.fold[1]))
+    saved = _fit(study, every_row=True) if args.refit else model
+    advice = "" if study.target_named else _OTHER_TARGET
+    job.notes += checks.doubts_about_scores(scores, train, advice)
 
     task = "Classification of {target}." if study.classify else "Regression of {target}."
     elements: list[page.Element] = [
         Note(" ".join([words(task, target=some(study.targets, 5)), *_method(study, model, words)])),
         sections.headlines(scores, words),
         *job.cautions,
-        *remarks,
         *sections.test(model, scores, test, words),
         *sections.data(study.table, words),
-        *sections.python(script(study, _steps(args, study.table), len(train.X)), words),
+        *sections.python(_script(study), words),
     ]
     report = page.files_of(study.name, elements, words, args.figures)
     metrics = {
@@ -78,7 +78,6 @@ def run(job: Job) -> None:
         f"{train.X.shape[1]:,} features{kinds}.",
         *_method(study, model, page.Words()),
         *_score_lines(scores),
-        *remarks,
         *(["", model[-1].explain()] if hasattr(model[-1], "explain") else []),
         "",
     )
@@ -89,8 +88,9 @@ def run(job: Job) -> None:
     say(job.write(args.out, {**files, **report}))
 
 
-def _steps(args: Namespace, table: Table) -> list[Step]:
+def _steps(study: Study) -> list[Step]:
     """Return the pipeline that the flags describe, as each step's class and parameters."""
+    args = study.args
     impute = {"impute": True} if getattr(args, "missing", None) == "impute" else {}
     reductions: dict[str | None, list[Step]] = {
         None: [],
@@ -101,24 +101,24 @@ def _steps(args: Namespace, table: Table) -> list[Step]:
         "lda": [(LinearDiscriminantAnalysis, {"n_components": args.components})],
     }
     renamed = {"neurons": "max_hidden" if args.tune else "n_hidden"}
-    flags = given(args, ["class_weight", *SETTINGS])
+    flags = given(study, ["class_weight"]) | given(args, SETTINGS)
     settings = {renamed.get(flag, flag): value for flag, value in flags.items()}
     if args.model == "elm" and args.iterations:
         settings["solver_options"] = {"iterations": settings.pop("iterations")}
     return [
-        (TableEncoder, {**impute, "sheet_columns": table.columns}),
+        (TableEncoder, {**impute, "sheet_columns": study.table.columns}),
         *reductions[args.reduce],
         (
-            family_class("tuned" if args.tune else args.model, table.task == "classification"),
+            family_class("tuned" if args.tune else args.model, study.classify),
             {**settings, "random_state": args.seed},
         ),
     ]
 
 
-def _fit(args: Namespace, train: Table, split: Split) -> Pipeline:
-    model = make_pipeline(*(kind(**options) for kind, options in _steps(args, train)))
+def _fit(study: Study, every_row: bool = False) -> Pipeline:
+    model = make_pipeline(*(kind(**options) for kind, options in _steps(study)))
     _show_progress(model[-1], True)
-    model.fit(train.X, train.y, **split.options(model, len(train.X)))
+    study.fit(model, every_row=every_row)
     _show_progress(model[-1], False)  # whoever loads the model did not ask for progress bars
     return model
 
@@ -174,3 +174,50 @@ def _score_lines(scores: Scores) -> list[str]:
         first = list(scores.per_target.items())[:10]  # the report has them all
         lines += [f"Test RMSE of {name}: {part.estimates['test']}" for name, part in first]
     return lines
+
+
+class _Code(str):
+    """An argument that is written as it is, without quotation marks."""
+
+    __repr__ = str.__str__
+
+
+def _script(study: Study) -> str:
+    """Return the lines that read, split, fit and save as this run did."""
+    args, table, choices = study.args, _Code("table"), dict(study.choices)
+    steps = _steps(study)
+    steps[0][1]["sheet_columns"] = _Code("table.columns")
+    path = args.data.as_posix() if args.data else _Code("datasets.example_path()")
+    if args.test:
+        reading = _call("read_table", args.test.as_posix(), like=table, **study.test_reading)
+        choices["test"] = _Code(reading)
+    score = "'test accuracy:', model.score(test.X, test.y)"
+    if study.class_weight:
+        score = "'test score:', metrics.balanced_accuracy_score(test.y, model.predict(test.X))"
+    elif not study.classify:
+        score = "'test RMSE:', metrics.mean_squared_error(test.y, model.predict(test.X)) ** 0.5"
+    own = ["Plan", "TableEncoder", "datasets", "read_table", "save_model", steps[-1][0].__name__]
+    lines = [
+        "from sklearn import metrics",
+        *(_IMPORTS[args.reduce] if args.reduce else []),
+        "from sklearn.pipeline import make_pipeline",
+        f"from elmtutor import {', '.join(sorted(own))}",
+        "",
+        f"table = {_call('read_table', path, **study.job.reading)}",
+        f"plan = {_call('Plan', table, **choices)}",
+        "train, test = plan.train, plan.test",
+        "",
+        "model = make_pipeline(",
+        *(f"    {_call(kind.__name__, **options)}," for kind, options in steps),
+        ")",
+        "plan.fit(model)",
+        f"print({score})",
+        *(["plan.fit(model, every_row=True)"] if args.refit else []),
+        "save_model(model, 'repeated_model.npz')",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _call(name: str, /, *arguments: object, **options: object) -> str:
+    written = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in options.items())]
+    return f"{name}({', '.join(written)})"

@@ -1,6 +1,6 @@
 """What to know of a table before training, and whether a score can be believed afterwards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from elmtutor.lab.evaluation.scores import Scores, over_all_steps
 from elmtutor.lab.sheets.tables import TRANSPOSE, Table
 from elmtutor.lab.sheets.targets import guess_task
 from elmtutor.models.settings import one_of
-from elmtutor.notes import Caution, Note, Option, quote, refusal, see, some
+from elmtutor.notes import Caution, Note, Option, quote, refusal, some
 
 MIN_SAMPLES = 6
 MAX_CLASSES = 1000
@@ -91,58 +91,81 @@ def check_learnable(table: Table) -> None:
         need = f"Training and testing need at least {MIN_SAMPLES} samples, and there are {rows}."
         raise refusal(need, " Add more rows.", TRANSPOSE if features >= MIN_SAMPLES else "")
     another = Note("another ", Option("target"), ".")
-    for name, values in pd.DataFrame(table.y).items():
-        kinds = values.nunique()
-        if kinds == 1 and table.task == "regression":
-            raise refusal(f"{quote(name)} never changes. Name ", another)
-        if kinds == 1:
-            fault = f"{quote(name)} has only one class, {quote(values[0])}."
-            raise refusal(fault, " Add rows of another class, or name ", another)
-        if kinds > min(MAX_CLASSES, rows / 2) and table.task == "classification":
-            fault = f"{quote(name)} has {kinds:,} classes in {rows:,} rows, which is too many."
-            raise refusal(fault, " Use ", Option("task", "regression"), ", or name ", another)
+    targets = pd.DataFrame(table.y)
+    name, kinds = quote(targets.columns[0]), targets.nunique().max()
+    if kinds == 1:
+        kind = "value" if table.task == "regression" else "class"
+        fault = f"{name} has only one {kind}, {quote(targets.iloc[0, 0])}."
+        raise refusal(fault, f" Add rows of another {kind}, or name ", another)
+    if kinds > min(MAX_CLASSES, rows / 2) and table.task == "classification":
+        fault = f"{name} has {kinds:,} classes in {rows:,} rows, which is too many."
+        raise refusal(fault, " Use ", Option("task", "regression"), ", or name ", another)
 
 
-def doubts_about_table(table: Table) -> Iterator[Caution]:
-    """Name features that give the target away."""
-    if table.task == "classification":
-        yield from _one_hot_target(table)
-    if isinstance(table.y, pd.Series) and table.X.shape[1] > 1 and len(table.X) >= _ENOUGH_ROWS:
-        yield from _given_away(table)
+def ask_about_target(table: Table, keep: Sequence[str]) -> list[Caution]:
+    """Stop if features give the target away, unless `keep` has settled what they are."""
+    if table.y.ndim > 1 or table.X.shape[1] == 1 or len(table.X) < _ENOUGH_ROWS:
+        return []
+    classify = table.task == "classification"
+    outputs = _one_hot_with(table) if classify else _curve_with(table)
+    if len(outputs) > table.X.shape[1]:  # a spectrum, and no inputs would be left
+        return []
+    copies = [name for name in _copies_of_target(table) if name not in keep]
+    if copies and len(outputs) <= 2:
+        raise refusal(
+            f"{quote(copies[0])} alone gives the target away. If it will not be known when you ",
+            Note("predict, use ", Option("drop", copies[0])),
+            Note(". If it will, use ", Option("keep", copies[0]), "."),
+        )
+    if len(outputs) < 2 or not set(outputs).isdisjoint(keep):
+        return []
+    first, last = (name.removeprefix("column ") for name in (outputs[0], outputs[-1]))
+    question = Caution(
+        f"The columns from {quote(outputs[0])} to {quote(outputs[-1])} ",
+        "add up to 1, as the classes of one target do" if classify else "look like outputs",
+        Note(". To predict them all, use ", Option("target", f"{first}:{last}")),
+        Note(". To predict the last from the others, use ", Option("keep", outputs[-2]), "."),
+    )
+    if len(outputs) > 2:
+        raise refusal(question)
+    return [question]  # two like columns are common in sound tables
 
 
 def doubts_about_test_file(train: Table, test: Table, in_time: bool) -> Iterator[Caution]:
-    """Name test rows that are not new."""
+    """Count the test rows that are not new."""
     seen, new = (pd.util.hash_pandas_object(table.X, index=False) for table in (train, test))
-    if (copies := new.isin(seen).sum()) > 0.05 * len(new):
-        yield Caution(
-            f"{copies:,} of the {len(new):,} test rows have the same features as a training row. "
-            "If they are copies, the test score is too hopeful."
-        )
-    if in_time and train.times is not None and test.times is not None:
-        comparable = train.times.dtype.kind == test.times.dtype.kind
-        if comparable and test.times.min() <= train.times.max():
-            yield Caution("Some test rows are no later than the last training row.")
-    if shared := len(set(pd.Series(train.groups)) & set(pd.Series(test.groups))):
-        yield Caution(f"{shared} of the groups are in both files, so they are not new.")
+    old = {"have the same features as a training row": new.isin(seen).sum()}
+    if test.groups is not None:
+        old["are of a group that trains too"] = test.groups.isin(train.groups).sum()
+    before, after = pd.Series(train.times), pd.Series(test.times)
+    if in_time and before.dtype.kind == after.dtype.kind:
+        old["are no later than the last training row"] = (after <= before.max()).sum()
+    for reason, count in old.items():
+        if count > 0.05 * len(new):  # fewer could not move a score by much
+            yield Caution(f"{count:,} of the {len(new):,} test rows {reason}, which may flatter.")
 
 
-def doubts_about_scores(scores: Scores, train: Table, growth: str = "") -> Iterator[Note]:
-    """Name what a reader of the headline score would miss. `growth` advises a larger model."""
-    test, seen, guess = (scores.estimates[name] for name in ("test", "train", "baseline"))
-    n_rows, groups = len(scores.answers["test"].true), scores.split.groups
+def doubts_about_scores(scores: Scores, train: Table, advice: str = "") -> Iterator[Caution]:
+    """Name what a reader of the headline score would miss. `advice` is for a useless model."""
+    true, groups = scores.answers["test"].pair[0], scores.split.groups
     few = "so the score is very uncertain. elmtutor compare tests on every row in turn."
-    if n_rows < _FEW_TEST_ROWS:
-        yield Caution(f"The test set has only {n_rows} of the rows, {few}")
+    if len(true) < _FEW_TEST_ROWS:
+        yield Caution(f"The test set has only {len(true)} of the rows, {few}")
     elif groups is not None and len(set(groups)) < _FEW_TEST_GROUPS:
         yield Caution(f"The test set has only {len(set(groups))} of the groups, {few}")
-    if test.loss >= (0.9999 if scores.classify else 0.98) * guess.loss:
-        yield Caution(f"The model does no better than {scores.guess}.")
-    poor = 0.2 if scores.classify else 0.4 * guess.loss
-    if growth and seen.loss > max(poor, 0.7 * test.loss):
-        yield Note("Even the training score is poor, so the model may be too simple. ", growth)
-    if scores.classify:
-        yield from _doubts_about_classes(scores, train)
+    test, guess = scores.estimates["test"].value, scores.estimates["baseline"].value
+    if (test <= 1.0001 * guess) if scores.classify else (test >= 0.99 * guess):
+        yield Caution(f"The model does no better than {scores.guess}.", advice)
+    if scores.classify and (untested := sorted(set(train.y) - set(true))):
+        rows = (f"{quote(label)} (row {train.rows[train.y == label][0]})" for label in untested)
+        yield Caution(
+            f"No test row has class {some(rows)}: it goes to training only. "
+            "Check its spelling, or add rows."
+        )
+    if scores.classify and (unknown := sorted(set(true) - set(train.y))):
+        yield Caution(
+            f"No training row has class {some(map(quote, unknown))}, so it is never found."
+        )
 
 
 def doubts_about_backtest(backtest: pd.DataFrame, level: float) -> Iterator[Caution]:
@@ -163,101 +186,40 @@ def doubts_about_backtest(backtest: pd.DataFrame, level: float) -> Iterator[Caut
         yield Caution(f"In the backtest the intervals held only {coverage:.0%} of the values.")
 
 
-def _doubts_about_classes(scores: Scores, train: Table) -> Iterator[Caution]:
-    report, sizes = scores.per_class, train.y.value_counts()
-    if len(untested := report.index[report.support == 0]):
-        rows = train.rows[[np.argmax(train.y == label) for label in untested]]
-        classes = some(
-            f"{quote(label)} (row {row})" for label, row in zip(untested, rows, strict=True)
-        )
-        yield Caution(
-            f"No test row has class {classes}: it goes to training only. "
-            "Check its spelling, or add rows."
-        )
-    if len(unknown := report.index.difference(sizes.index)):
-        yield Caution(
-            f"No training row has class {some(map(quote, unknown))}, so it is never found."
-        )
-    missed = report.drop(unknown).query("recall < 0.5 and support >= 5").sort_values("recall")
-    if len(missed):
-        found = (
-            f"{quote(row.Index)} (recall {row.recall:.1%}, "
-            f"{round(row.recall * row.support)} of {row.support})"
-            for row in missed.itertuples()
-        )
-        advice = Note()
-        if scores.measure == "accuracy" and sizes[missed.index].min() < sizes.max() / 2:
-            advice = Note(" If small classes matter, use ", Option("class_weight", "balanced"), ".")
-        yield Caution(f"The model misses most rows of class {some(found, 3)}.", advice)
+def _quantities(table: Table) -> pd.DataFrame:
+    """Return the numeric features and the target, for correlations."""
+    frame = pd.concat([table.X, table.y], axis="columns").select_dtypes("number")
+    return frame if table.times is None else frame.diff()  # trends alone make a correlation
 
 
 @np.errstate(all="ignore")  # a constant column has no correlation
-def _given_away(table: Table) -> list[Caution]:
-    """Look for the target in disguise: in any one feature, or in the columns just before it."""
-    frame = (
-        pd.concat([table.X, table.y], axis="columns")
-        .sample(min(len(table.X), 5000), random_state=0)
-        .sort_index()
-    )
-    target = table.y.name
+def _copies_of_target(table: Table) -> list[str]:
+    """Name the features that recode the classes, or that follow a quantity all but exactly."""
     if table.task == "classification":
-        few = frame.loc[:, frame.nunique() == table.y.nunique()].drop(
-            columns=target, errors="ignore"
-        )
-        same = [name for name in few if (few[name].groupby(frame[target]).nunique() <= 1).all()]
-    else:
-        frame = frame.select_dtypes("number")
-        frame = frame if table.times is None else frame.diff()  # trends alone make a correlation
-        run = _run_of_likes(frame, table.columns[: table.columns.index(target) + 1])
-        if len(run) == frame.shape[1]:  # a spectrum, and no inputs would be left
-            return []
-        if len(run) > 1:
-            unnamed = all(name.startswith("column ") for name in run)
-            ends = (name.removeprefix("column ") if unnamed else name for name in (run[0], target))
-            return [
-                Caution(
-                    f"The neighbouring column {quote(run[-2])} gives the target away. If all from "
-                    f"{quote(run[0])} on are outputs, use ",
-                    Option("target", ":".join(ends)),
-                    ".",
-                )
-            ]
-        likeness = frame.drop(columns=target).corrwith(frame[target]).abs()
-        same = list(likeness.index[likeness > 0.995])
-    return [
-        Caution(
-            f"{quote(name)} alone gives the target away. If it will not be known when you "
-            "predict, use ",
-            Option("drop", name),
-            ".",
-        )
-        for name in same[:1]
-    ]
+        few = table.X.loc[:, table.X.nunique() == table.y.nunique()]
+        return [name for name in few if (few[name].groupby(table.y).nunique() <= 1).all()]
+    frame = _quantities(table)
+    likeness = frame.iloc[:, :-1].corrwith(frame.iloc[:, -1]).abs()
+    return list(likeness.index[likeness > 0.995])
 
 
-def _run_of_likes(frame: pd.DataFrame, names: list[str]) -> list[str]:
-    """Return the last name, and those before it that are each nearly a copy of the next."""
-    run = names[-1:]
-    for name in reversed(names[:-1]):
+@np.errstate(all="ignore")
+def _curve_with(table: Table) -> list[str]:
+    """Name the target and the columns before it, if each is nearly a copy of the next."""
+    frame, run = _quantities(table), [table.y.name]
+    for name in reversed(table.columns[: table.columns.index(table.y.name)]):
         if name not in frame or not frame[name].corr(frame[run[0]]) > 0.97:
             break
         run.insert(0, name)
     return run
 
 
-def _one_hot_target(table: Table) -> Iterator[Caution]:
-    """MATLAB users often keep one 0/1 column for each class. All but the last would be features."""
-    if set(table.y) != {0, 1}:
-        return
-    total, names = table.y, list[str]()
-    for name in table.X.columns[::-1]:
-        if not table.X[name].isin([0, 1]).all():
-            return
-        total, names = total + table.X[name], [quote(name), *names]
-        if (total == 1).all():
-            yield Caution(
-                f"The target and {some(names)} add up to 1 in every row, so the features give the "
-                "answer away. Put the classes in one column, and leave the others out",
-                see("drop"),
-            )
-            return
+def _one_hot_with(table: Table) -> list[str]:
+    """MATLAB users often keep one 0/1 column for each class. Name them, with the target last."""
+    frame = pd.concat([table.X, table.y], axis="columns")
+    for count in range(1, frame.shape[1] + 1):
+        if not frame.iloc[:, -count].isin([0, 1]).all():
+            break
+        if (frame.iloc[:, -count:].sum(axis="columns") == 1).all():
+            return list(frame.columns[-count:])
+    return []

@@ -122,13 +122,11 @@ def headline(classify: bool, class_weight: object = None) -> str:
 
 
 class Estimate(NamedTuple):
-    """A score with its 95% interval, and the mean loss behind it with its standard error."""
+    """A score with its 95% interval."""
 
     value: float
     low: float
     high: float
-    loss: float
-    error: float
     measure: str
 
     def __str__(self) -> str:
@@ -154,9 +152,16 @@ def estimate(answers: Answers, measure: str, units: Vector | None = None) -> Est
     spare = max(n_units - 1, 1)
     error = np.sqrt(np.sum(np.bincount(unit, weight * (losses - loss)) ** 2) * n_units / spare)
     t = scipy.stats.t.ppf(0.975, spare)
-    if not answers.classify:  # on a log scale, since squared errors are skewed
-        factor = np.exp(t * error / (loss or 1) / 2) if n_units > 1 else np.nan
-        return Estimate(loss**0.5, loss**0.5 / factor, loss**0.5 * factor, loss, error, measure)
+    if not answers.classify:
+        # On a log scale. A test set often lacks the rare huge errors, and seldom has too many, so
+        # the upper end reaches further, the more so the fewer rows carry the squared error.
+        doubt = error / (loss or 1) if n_units > 1 else np.nan
+        # 6 is the least that holds 88% with simulated lognormal errors and 60 rows. Past a
+        # stretch of 3, an interval grows absurd and holds hardly more.
+        stretch = min(1 + 6 * doubt, 3)
+        down, up = scipy.stats.t.ppf(0.95, spare) * doubt, t * doubt * stretch
+        low, high = np.sqrt(loss * np.exp([-down, up]))
+        return Estimate(loss**0.5, low, high, measure)
     # Wilson's interval, for as many independent rows as these are worth.
     n = 1 / np.sum(np.bincount(unit, weight) ** 2)
     if units is not None and n_units < len(losses) and error > 1e-12:
@@ -164,7 +169,7 @@ def estimate(answers: Answers, measure: str, units: Vector | None = None) -> Est
     p, z2 = 1 - loss, scipy.stats.norm.ppf(0.975) ** 2
     centre, half = p + z2 / (2 * n), np.sqrt(z2 * max(p * loss, 0) / n + (z2 / (2 * n)) ** 2)
     low, high = np.clip([centre - half, centre + half] / (1 + z2 / np.float64(n)), 0, 1)
-    return Estimate(p, low, high, loss, error, measure)
+    return Estimate(p, low, high, measure)
 
 
 def class_report(y_true: Vector, y_pred: Vector, *, labels: Vector | None = None) -> pd.DataFrame:

@@ -93,8 +93,7 @@ def score_model(model: BaseEstimator, train: Table, test: Table, split: Split) -
     """Score a model that was fitted to `train`, and its two simple rivals."""
     seen, unseen = Answers.of(model, train.X, train.y), Answers.of(model, test.X, test.y)
     class_weight = getattr(final_step(model), "class_weight", None)
-    with warnings.catch_warnings(action="ignore"):  # the model's own have been given
-        linear = Answers.of(_linear_model(train, class_weight), test.X, test.y)
+    linear = linear_answers(train, test, class_weight)
     return Scores(
         {"test": unseen, "train": seen, "linear": linear, "baseline": unseen.guessing(seen.true)},
         headline(unseen.classify, class_weight),
@@ -102,7 +101,8 @@ def score_model(model: BaseEstimator, train: Table, test: Table, split: Split) -
     )
 
 
-def _linear_model(train: Table, class_weight: object) -> Pipeline:
+def linear_answers(train: Table, test: Table, class_weight: object) -> Answers:
+    """Fit logistic or ridge regression to `train`, or to a sample of it, and answer `test`."""
     if train.task == "classification":
         linear = LogisticRegression(max_iter=200, class_weight=class_weight)
         most = min(_LINEAR_ROWS, _LINEAR_SCORES // train.y.nunique())
@@ -111,7 +111,8 @@ def _linear_model(train: Table, class_weight: object) -> Pipeline:
         linear, most, firsts = RidgeCV(np.logspace(-3, 4, 8)), _LINEAR_ROWS, np.zeros(1, int)
     rows = np.union1d(firsts, np.random.default_rng(0).permutation(len(train.X))[:most])
     model = make_pipeline(TableEncoder(impute=True), StandardScaler(), linear)
-    return model.fit(train.X.iloc[rows], train.y.iloc[rows])
+    with warnings.catch_warnings(action="ignore"):  # the ELM's own are the ones to give
+        return Answers.of(model.fit(train.X.iloc[rows], train.y.iloc[rows]), test.X, test.y)
 
 
 def final_step(model: BaseEstimator) -> BaseEstimator:

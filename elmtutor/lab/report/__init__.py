@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from elmtutor.lab.evaluation import checks, leaks
+from elmtutor.lab.evaluation import checks
 from elmtutor.lab.evaluation.scores import score_model
 from elmtutor.lab.report import sections
 from elmtutor.lab.report.page import Element, Section, Words, files_of
@@ -49,10 +49,9 @@ class Report:
         self._parts: dict[str, list[Element]] = {}
 
     def add_data(self, table: Table) -> Section:
-        """Describe a table from `read_table`."""
-        return self._add(
-            "data", [*checks.doubts_about_table(table), *sections.data(table, self._words)]
-        )
+        """Describe a table from `read_table`, or a `Plan`'s with its decisions."""
+        cautions = [note for note in table.notes if note.level == "warning"]
+        return self._add("data", [*cautions, *sections.data(table, self._words)])
 
     def add_sweep(self, runs: pd.DataFrame) -> Section:
         """Show what `sweeps.sweep` returned."""
@@ -65,7 +64,7 @@ class Report:
     def add_test(
         self, model: BaseEstimator, train: Table, test: Table, *, split: str = "random"
     ) -> Section:
-        """Score a model that was fitted to `train`. Make both tables with `Table.take`.
+        """Score a model that was fitted to `train`. `Plan` makes both tables.
 
         The intervals allow for the test table's groups, or with split="time" for its order.
         """
@@ -74,9 +73,7 @@ class Report:
         if split != "time" and test.groups is not None:  # a test set may be a single group
             apart = Split(np.unique(test.groups, return_inverse=True)[1])
         scores = score_model(model, train, test, apart)
-        doubts = list(checks.doubts_about_scores(scores, train))
-        if apart.kind == "random":
-            doubts += leaks.unchecked(train.take(train.rows.argsort()), seed=0)
+        doubts = checks.doubts_about_scores(scores, train)
         details = sections.test(model, scores, test, self._words)
         return self._add("test", [sections.headlines(scores, self._words), *doubts, *details])
 
@@ -89,7 +86,7 @@ class Report:
     ) -> Path:
         """Write the page, each figure and table, and the model. Return report.zip, which has all.
 
-        `figures` is "png" (300 dpi), "svg" or "pdf". Earlier files are renamed, never replaced.
+        `figures` is "png" (300 dpi), "svg" or "pdf". An earlier run moves to a subfolder, old-1.
         """
         one_of("png", "svg", "pdf").check("figures", figures)
         elements = [element for part in self._parts.values() for element in part]

@@ -176,17 +176,9 @@ def classes(scores: Scores, words: Words) -> list[Element]:
     caption = words(
         "Precision: how often this answer is right. Recall: how much of this class is found."
     )
-    true, given = scores.answers["test"].pair
-    commonest = true[true != given].groupby([true, given]).size().nlargest(5)
-    mistakes = [
-        Note(words("{true} taken for {answer}: {count}", true=label, answer=answer, count=count))
-        for (label, answer), count in commonest.items()
-    ]
-    listed: list[Element] = [Note(words("The most common mistakes:")), Bullets(mistakes)]
     return [
         Heading(words("Each class, on the test set")),
         tabulate("classes", caption, each.rename(columns={"support": "Test rows"}), words),
-        *(listed if mistakes else []),
         [*charts.confusions(scores, words), *charts.curves(scores, words)],
     ]
 

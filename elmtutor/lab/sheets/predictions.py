@@ -16,7 +16,8 @@ from elmtutor.lab.sheets.cells import any_number, as_text, progress
 from elmtutor.lab.sheets.columns import Column
 from elmtutor.lab.sheets.matching import Needs
 from elmtutor.lab.sheets.opening import Sheet, unused_name
-from elmtutor.notes import Note, quote, refusal, see
+from elmtutor.models.encoder import TableEncoder
+from elmtutor.notes import Note, quote, refusal, see, some
 
 
 def answer(model: BaseEstimator, needs: Needs, X: pd.DataFrame, chances: bool) -> pd.DataFrame:
@@ -30,6 +31,15 @@ def answer(model: BaseEstimator, needs: Needs, X: pd.DataFrame, chances: bool) -
         names = [f"probability {label}" for label in model.classes_]
         answers = answers.join(pd.DataFrame(model.predict_proba(inputs), X.index, names))
     return answers
+
+
+def outside_range(encoder: TableEncoder, X: pd.DataFrame) -> pd.Series:
+    """For each row that has any, name the features that lie outside their training range."""
+    numeric = ~np.isnan(encoder.data_min_)
+    values = X.loc[:, numeric].astype(float)
+    beyond = (values < encoder.data_min_[numeric]) | (values > encoder.data_max_[numeric])
+    beyond = beyond[beyond.any(axis="columns")]
+    return pd.Series([some(beyond.columns[row]) for row in beyond.to_numpy()], beyond.index, object)
 
 
 def write_beside(

@@ -35,9 +35,16 @@ def test_the_command_gives_what_the_function_gives(elmtutor, sheets, name, flags
     assert "Comparison of models" in Path("compare/report.html").read_text("utf-8")
 
 
-def test_shuffled_folds_over_machines_get_a_warning(elmtutor, sheets):
-    path = sheets / "projects" / "machines_named.csv"
-    assert "--group unit" in elmtutor("compare", path, "--models", "baseline").err
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("machines_named.csv", "no group was divided"),
+        ("dated_walks.csv", "each later than"),
+        ("rare_class.csv", "Balanced accuracy"),
+    ],
+)
+def test_it_decides_as_train_does(elmtutor, sheets, name, said):
+    assert said in elmtutor("compare", sheets / "projects" / name, "--models", "linear").out
 
 
 def test_a_test_file_is_one_fold(elmtutor, sheets):

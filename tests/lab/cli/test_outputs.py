@@ -110,7 +110,7 @@ import sys, time
 from pathlib import Path
 from elmtutor import outputs
 aside = outputs._set_aside
-outputs._set_aside = lambda paths: (aside(paths), time.sleep(0.3))[0]  # widen the window
+outputs._set_aside = lambda *a, **k: (aside(*a, **k), time.sleep(0.3))[0]  # widen the window
 with outputs.writing([Path("run/model.npz")], print) as (path,):
     path.write_text(sys.argv[1])
 """

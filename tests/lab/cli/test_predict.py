@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from elmtutor import ELMClassifier, datasets, load_model, read_table, save_model
@@ -117,7 +118,7 @@ def test_labels_stay_text(predict, train):
     assert "Accuracy: 100.0%" in result.out
     assert read_table("out.xlsx", target=-1).y.tolist() == labels * 8
     sheet = openpyxl.load_workbook("out.xlsx").active
-    assert {cell.data_type for cell in [*sheet["B"], *sheet["C"]]} == {"s"}
+    assert {cell.data_type for cell in [*sheet["B"], *sheet["D"]]} == {"s"}
     assert {cell.data_type for cell in sheet["A"][1:]} == {"n"}
     result = predict("data.csv", out="out.csv")
     assert result.answers[:4] == ["'=1+1", "<b>", "001", "'-x"]
@@ -130,7 +131,7 @@ def test_a_csv_file_keeps_its_dialect_and_every_digit(predict, new, sheets):
     predict(source, "--probabilities", out="out.csv")
     lines = [line.split(";") for line in Path("out.csv").read_text("utf-8-sig").splitlines()]
     assert [";".join(line[:5]) for line in lines] == source.read_text("utf-8").splitlines()
-    assert sum(float(cell.replace(",", ".")) for cell in lines[1][6:]) == pytest.approx(1)
+    assert sum(float(cell.replace(",", ".")) for cell in lines[1][-3:]) == pytest.approx(1)
     Path("long.csv").write_text("208.17811670852728,300,0,1500\n")
     assert predict("long.csv").rows[1][0] == 208.17811670852728
 
@@ -183,3 +184,16 @@ def test_outputs_are_safe(elmtutor, refuse, new, monkeypatch):
     monkeypatch.setattr(predictions, "write_xlsx", interrupted)
     assert elmtutor("predict", "run", "new.xlsx").status == 130
     assert sorted(Path().iterdir()) == before
+
+
+def test_rows_outside_the_training_range_are_marked(train, elmtutor, sheets):
+    train(sheets / "defaults" / "beyond_range.csv")
+    new = pd.DataFrame({"age": [20, 20, -1, 50, None], "area": [100, 160, 100, 400, 100]})
+    new.to_csv("new.csv", index=False)
+    result = elmtutor("predict", "run", "new.csv", "--missing", "drop")
+    marks = pd.read_csv("new_predictions.csv")["outside the training range"].fillna("")
+    assert list(marks) == ["no", "area", "age", "area, age", ""]
+    assert "marks 3 of 4 rows" in result.out and "'area' lies far outside" in result.err
+    new[:1].to_csv("new.csv", index=False)
+    elmtutor("predict", "run", "new.csv")
+    assert list(pd.read_csv("new_predictions.csv")) == ["age", "area", "prediction"]

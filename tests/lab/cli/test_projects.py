@@ -26,54 +26,54 @@ def advice_in(result, flag):
 
 
 @pytest.mark.parametrize(
-    ("name", "flag", "measure", "features"),
+    ("name", "option", "measure", "features"),
     [
-        ("machines_named.csv", "--group", "accuracy", 4),
-        ("machines_numbered.csv", "--group", "accuracy", 4),
-        ("dated_walks.csv", "--split", "rmse", 3),
+        ("machines_named.csv", "--group A", "accuracy", 4),
+        ("machines_numbered.csv", "--group A", "accuracy", 4),
+        ("dated_walks.csv", "--split time", "rmse", 3),
     ],
 )
-def test_a_flattering_split_gives_the_score_of_the_option_that_it_names(
-    train, projects, name, flag, measure, features
+def test_related_rows_are_not_shuffled_unless_asked(
+    train, projects, name, option, measure, features
 ):
-    shuffled = train(projects / name)
-    strict = train(projects / name, *advice_in(shuffled, flag))
-    before, after = (run.metrics[f"test_{measure}"] for run in (shuffled, strict))
-    spec = ".1%" if measure == "accuracy" else ".4g"
-    assert f"is {before:{spec}} on shuffled rows and {after:{spec}} on" in shuffled.err
+    plain, told = train(projects / name), train(projects / name, *option.split())
+    shuffled = train(projects / name, "--split", "random")
+    before, after = (run.metrics[f"test_{measure}"] for run in (shuffled, plain))
     assert (after < 0.75 < before) if measure == "accuracy" else (after > 1.5 * before)
-    assert len(strict.metrics["features"]) == features and "shuffled" not in strict.err
+    for key in "split", "model", "features", "test_interval":
+        assert plain.metrics[key] == told.metrics[key]
+    assert len(plain.metrics["features"]) == features and "one-hot" not in plain.out
+    assert plain.out.count("--split random") == 1 and "--split" not in shuffled.out + shuffled.err
+
+
+def test_a_column_that_is_kept_stays_a_feature(train, projects):
+    for key in "unit", "A", "0":
+        assert "unit" in train(projects / "machines_named.csv", "--keep", key).metrics["features"]
 
 
 def test_dates_may_run_either_way(train, projects):
     forwards = train(projects / "dated_walks.csv", "--split", "time").metrics
     table = pd.read_csv(projects / "dated_walks.csv")
     table[::-1].to_csv("newest_first.csv", index=False)
-    assert "--split time" in train("newest_first.csv").err
     table.sample(frac=1, random_state=0).to_csv("jumbled.csv", index=False)
     for name in "newest_first.csv", "jumbled.csv":
-        assert train(name, "--split", "time").metrics["test_rmse"] == pytest.approx(
-            forwards["test_rmse"]
-        )
+        assert train(name).metrics["test_rmse"] == pytest.approx(forwards["test_rmse"])
 
 
-def test_replicates_are_noticed_and_the_way_out_holds_on_new_rows(train, projects):
-    assert "near twins" in train(projects / "triplicates.csv").err
-    table = pd.read_csv(projects / "triplicates.csv")
-    table.insert(0, "specimen", table.index // 3)
-    table.to_csv("named.csv", index=False)
-    new = projects / "triplicates_new.csv"
-    careless = train(projects / "triplicates.csv", "--test", new).metrics
-    careful = train("named.csv", "--group", "specimen", "--test", new).metrics
+def test_twins_stay_on_one_side_also_in_tuning(train, projects):
+    path, new = projects / "triplicates.csv", projects / "triplicates_new.csv"
+    careless = train(path, "--test", new, "--split", "random").metrics
+    careful = train(path, "--test", new).metrics
     assert careless["test_rmse"] > careless["baseline_rmse"] > 1.5 * careful["test_rmse"]
+    assert train(path).metrics["test_rmse"] > 0.8  # the noise of a specimen is 1
 
 
-def test_a_missed_class_is_named_and_weights_find_it(train, projects):
-    plain = train(projects / "rare_class.csv")
-    assert re.search(r"recall 5\.6%, 1 of 18.*--class-weight balanced", plain.err)
-    weighted = train(projects / "rare_class.csv", "--class-weight", "balanced")
+def test_a_rare_class_is_found_unless_weights_are_refused(train, projects):
+    weighted = train(projects / "rare_class.csv")
     assert weighted.metrics["per_class"][1]["recall"] > 0.6 and not warnings_of(weighted)
-    assert "Test balanced accuracy" in weighted.out and "AUC" in weighted.out
+    assert "Test balanced accuracy" in weighted.out and "--class-weight none" in weighted.out
+    plain = train(projects / "rare_class.csv", "--class-weight", "none").metrics
+    assert plain["measure"] == "accuracy" and plain["per_class"][1]["recall"] < 0.2
 
 
 @pytest.mark.parametrize("name", ["label_first.txt", "wide_label_first.txt"])
@@ -85,18 +85,45 @@ def test_a_label_in_the_first_column(train, refuse, projects, name):
     assert train(projects / name, "--target", "A").metrics["task"] == "classification"
 
 
-def test_a_curve_of_outputs(train, projects):
-    advice = advice_in(train(projects / "many_targets.csv"), "--target")
-    metrics = train(projects / "many_targets.csv", *advice).metrics
-    assert (advice[1], len(metrics["targets"]), len(metrics["features"])) == ("D:AQ", 40, 3)
+def test_a_curve_of_outputs(train, refuse, projects):
+    path = projects / "many_targets.csv"
+    for command in "train", "sweep", "compare":
+        assert re.search('--target "D:AQ".*--keep "column AP"', refuse(command, path))
+    metrics = train(path, "--target", "D:AQ").metrics
+    assert (len(metrics["targets"]), len(metrics["features"])) == (40, 3)
+    for answer in ("--target", "AQ"), ("--keep", "column AP"):
+        assert len(train(path, *answer).metrics["features"]) == 42
+
+
+def test_classes_spread_over_columns(train, refuse):
+    rows = (f"{i * i / 7},{i % 3 == 0:d},{i % 3 == 1:d},{i % 3 == 2:d}\n" for i in range(20))
+    Path("one_hot.csv").write_text("x,p,q,r\n" + "".join(rows))
+    assert re.search('add up to 1.*--target "p:r".*--keep q', refuse("train", "one_hot.csv"))
+    assert train("one_hot.csv", "--target", "p:r").metrics["features"] == ["x"]
 
 
 @pytest.mark.parametrize("leak", [lambda y: 2 * y + 1, lambda y: np.where(y, "yes", "no")])
-def test_any_one_column_that_gives_the_target_away(train, leak):
+@pytest.mark.parametrize("order", [["copy", "x", "y"], ["x", "copy", "y"]])
+def test_any_one_column_that_gives_the_target_away(train, refuse, leak, order):
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=60) if leak(np.ones(1)).dtype != float else rng.normal(size=60)
-    pd.DataFrame({"copy": leak(y), "x": rng.normal(size=60), "y": y}).to_csv("a.csv", index=False)
-    assert "'copy' alone gives the target away" in train("a.csv").err
+    table = pd.DataFrame({"copy": leak(y), "x": rng.normal(size=60), "y": y})
+    table[order].to_csv("a.csv", index=False)
+    assert re.search("'copy' alone gives.*--drop copy.*--keep copy", refuse("train", "a.csv"))
+    assert train("a.csv", "--drop", "copy").metrics["features"] == ["x"]
+    assert not warnings_of(train("a.csv", "--keep", "copy"))
+
+
+def test_one_of_several_outputs_may_be_constant(train, refuse, sheets):
+    path = sheets / "defaults" / "constant_output.csv"
+    assert train(path, "--target", "D:F").metrics["test_r2"] > 0.9
+    assert np.allclose(load_model("run/model.npz").predict(pd.read_csv(path))[:, 0], 0)
+    assert "only one" in refuse("train", path, "--target", "D")
+
+
+def test_inputs_alone_are_told_of_the_target_file(train, projects):
+    result = train(projects / "inputs.csv")
+    assert "--target-file" in result.err and "--neurons" not in result.out + result.err
 
 
 def test_features_and_target_in_two_files(train, refuse, elmtutor, projects):
@@ -163,20 +190,6 @@ def test_refusals(refuse, projects, name, message):
     assert re.search(message, refuse("train", projects / name))
 
 
-def test_harmless_dates_and_identifiers_seldom_raise_an_alarm(train):
-    """Of 20 checks, one may: a random split is sometimes lucky."""
-    table = pd.DataFrame(
-        {"date": pd.date_range("2030", periods=200), "unit id": np.arange(200) // 8}
-    )
-    passed = 0
-    for rng in map(np.random.default_rng, range(10)):
-        x = rng.normal(size=(200, 2))
-        y = x.prod(axis=1) + rng.normal(size=200)
-        table.assign(a=x[:, 0], b=x[:, 1], y=y).to_csv("a.csv", index=False)
-        passed += train("a.csv").out.count("not clearly worse")
-    assert passed >= 19
-
-
 def test_refit_learns_from_every_row_and_keeps_the_scores(train, projects):
     tested = train(projects / "rare_class.csv").metrics
     result = train(projects / "rare_class.csv", "--refit")
@@ -214,7 +227,7 @@ def rings(machines_per_class, classes=3):
 
 def test_very_few_groups(train, refuse, elmtutor):
     result = train(rings(2), "--group", "m")
-    assert result.metrics["test_accuracy"] > 0.85 and "chosen on single rows" in result.err
+    assert result.metrics["test_accuracy"] > 0.85
     assert "A class needs two groups" in refuse("train", rings(1), "--group", "m")
     one = train(rings(1), "--group", "m", "--target", "a")
     assert one.metrics["test_interval"] is None and "interval" not in one.out
@@ -226,7 +239,7 @@ def test_very_few_groups(train, refuse, elmtutor):
         == 0
     )
     assert "all of one class" in refuse(
-        "train", rings(1, 2), "--split", "time", "--train-ratio", 0.4
+        "train", rings(1, 2), "--drop", "m", "--split", "time", "--train-ratio", 0.4
     )
 
 
@@ -235,7 +248,7 @@ def test_a_test_file_that_is_not_new_or_has_a_stray_label(train, refuse, project
     table.to_csv("train.csv", index=False)
     table[:30].to_csv("test.csv", index=False)
     said = train("train.csv", "--test", "test.csv", "--split", "time").err
-    assert "30 of the 30 test rows" in said and "no later than" in said
+    assert "30 of the 30 test rows have" in said and "no later than" in said
     table.assign(level=[1, "other"] * 60).to_csv("test.csv", index=False)
     assert "here is 'other'" in refuse("train", "train.csv", "--test", "test.csv")
 
@@ -246,23 +259,16 @@ def test_a_target_file_with_decimal_commas(train, projects):
     assert train("inputs.csv", "--target-file", "outputs.csv").metrics["test_r2"] > 0.99
 
 
-def test_a_poor_fit_suggests_more(train):
-    x = np.linspace(0, 1, 300) ** 2
-    pd.DataFrame({"x": x, "y": np.sin(60 * x)}).to_csv("wave.csv", index=False)
-    assert "more --neurons, or --tune" in train("wave.csv", "--neurons", 3).out
-    assert "--tune" not in train().out
-
-
 PUBLIC = {
     "wdbc/wdbc.data": ("--target B", "identifier"),
     "spambase/spambase.data": ("", ""),
     "dry_bean/Dry_Bean_Dataset.arff": ("", ""),
-    "avila/avila-tr.txt": ("", "misses most|training range|Cell"),
+    "avila/avila-tr.txt": ("", "training range|Cell"),
     "ionosphere/ionosphere.data": ("", ""),
-    "letter/letter-recognition.data": ("--target A", "misses most"),
+    "letter/letter-recognition.data": ("--target A", ""),
     "magic/magic04.data": ("", ""),
     "pendigits/pendigits.tra": ("", ""),
-    "satimage/sat.trn": ("", "misses most"),
+    "satimage/sat.trn": ("", ""),
     "segmentation/segmentation.test": ("--target A", "training range"),
     "concrete/Concrete_Data.xls": ("", ""),
     "energy/ENB2012_data.xlsx": ("--target Y1:Y2", ""),

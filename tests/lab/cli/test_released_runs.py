@@ -22,7 +22,8 @@ def test_a_model_from_train_predicts_what_it_did(name, tmp_path):
     classes = expected.filter(like="probability")
     options = [] if classes.empty else ["--probabilities"]
     assert main(["predict", str(model), str(sheet), "--out", str(out), *options]) == 0
-    pd.testing.assert_frame_equal(pd.read_csv(out), expected, rtol=1e-6, atol=1e-9)
+    written = pd.read_csv(out).drop(columns="outside the training range", errors="ignore")
+    pd.testing.assert_frame_equal(written, expected, rtol=1e-6, atol=1e-9)
 
     answers = expected.filter(like="prediction")
     found = pd.DataFrame(load_model(model).predict(pd.read_csv(sheet)), columns=answers.columns)

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -61,3 +62,23 @@ def test_a_weighted_sweep_ranks_by_balanced_accuracy(elmtutor):
     neurons, alpha = means.idxmax()
     assert f"--neurons {neurons} --activation sigmoid --alpha {alpha}" in result.out
     assert "--class-weight balanced" in result.out
+
+
+@pytest.mark.parametrize(
+    ("given", "split", "measure"),
+    [
+        ("machines_numbered.csv", "group", "accuracy"),
+        ("machines_numbered.csv --split random", "random", "accuracy"),
+        ("dated_walks.csv", "time", "rmse"),
+        ("rare_class.csv", "random", "balanced_accuracy"),
+        ("rare_class.csv --class-weight none", "random", "accuracy"),
+    ],
+)
+def test_the_sweep_and_its_winner_decide_alike(elmtutor, train, sheets, given, split, measure):
+    name, *flags = given.split()
+    result = elmtutor("sweep", sheets / "projects" / name, *flags, "--neurons", 50, "--repeats", 2)
+    scores = pd.read_csv("sweep/sweep.csv")[f"validation_{measure}"]
+    winner = re.search("elmtutor train (.*)", result.out)[1]
+    metrics = train(*shlex.split(winner, posix=os.name != "nt")).metrics
+    assert (metrics["split"], metrics["measure"]) == (split, measure)
+    assert split != "group" or scores.mean() < 0.8

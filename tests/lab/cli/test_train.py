@@ -12,6 +12,8 @@ from sklearn import metrics as scores
 from elmtutor import datasets, load_model, read_table, stratified_split
 from elmtutor.lab.cli.options import SOLVERS
 
+PROJECTS = Path(__file__).parents[2] / "fixtures/sheets/projects"
+
 
 def page():
     return Path("run/report.html").read_text(encoding="utf-8")
@@ -56,6 +58,11 @@ def test_regression_on_two_targets(train):
         ["--reduce", "lda", "--neurons", 9, "--activation", "tanh", "--alpha", 0.5],
         ["--solver", "sta", "--iterations", 3, "--drop", "ash"],
         ["--tune", "--neurons", 20],
+        [PROJECTS / "machines_named.csv", "--refit"],
+        [PROJECTS / "machines_named.csv", "--keep", "A"],
+        [PROJECTS / "dated_walks.csv"],
+        [PROJECTS / "triplicates.csv", "--test", PROJECTS / "triplicates_new.csv", "--refit"],
+        [PROJECTS / "rare_class.csv"],
         ["--model", "kernel", "--class-weight", "balanced", "--refit"],
         ["--model", "swarm", "--optimizer", "ga", "--iterations", 3, "--group", "magnesium"],
         ["--model", "blend", "--target", "hue", "--split", "time", "--time", "ash", "--refit"],
@@ -72,7 +79,7 @@ def test_the_reports_python_repeats_the_run(train, capsys, arguments):
     names = {}
     exec(code, names)
     printed = float(capsys.readouterr().out.split()[-1])
-    assert printed == pytest.approx(metrics.get("test_accuracy", metrics.get("test_rmse")))
+    assert printed == pytest.approx(metrics[f"test_{metrics['measure']}"])
     saved, again = load_model("run/model.npz"), load_model("repeated_model.npz")
     answer = "predict_proba" if hasattr(saved, "predict_proba") else "predict"
     X = names["table"].X
@@ -166,9 +173,6 @@ def test_doubtful_results_come_with_a_warning(train):
     Path("noise.csv").write_text("x,y\n" + "1.5,a\n1.5,b\n" * 10)
     warnings = train("noise.csv").err
     assert "no better than" in warnings
-    rows = (f"{i / 7},{i % 3 == 0:d},{i % 3 == 1:d},{i % 3 == 2:d}\n" for i in range(20))
-    Path("one_hot.csv").write_text("x,a,b,c\n" + "".join(rows))
-    assert "'a', 'b' add up to 1" in train("one_hot.csv").err
     assert "collapses" in train("--solver", "pinv", "--neurons", 120).err
 
 
@@ -205,13 +209,23 @@ def test_without_a_chinese_font_there_is_one_hint(train, drawing, sheets, monkey
     assert re.search("#1 正常", page())
 
 
-def test_earlier_results_are_kept(train):
-    train()
-    first = Path("run/model.npz").read_bytes()
-    assert "model.npz as model.old-1.npz" in train("--seed", 1).out
-    train("--seed", 2)
-    assert Path("run/model.old-1.npz").read_bytes() == first
-    assert len([*Path("run").iterdir()]) == 9
+@pytest.mark.parametrize("out", ["run", "."])
+def test_an_earlier_run_is_set_aside_whole_and_nothing_else(elmtutor, sheets, out):
+    def files(folder):
+        return {path.name: path.read_bytes() for path in Path(out, folder).glob("*.*")}
+
+    Path(out).mkdir(exist_ok=True)
+    for name in "figure-1.png", "table-scores.txt", "forecast.csv", "report.zip":
+        Path(out, name).write_text("mine")
+    data = Path(out, "table-steps.csv")
+    data.write_text((sheets / "same/clean.csv").read_text("utf-8-sig"), "utf-8-sig")
+    own, runs = files("."), []
+    for command in "train --figures svg", "compare --models baseline --figures png", "train":
+        assert elmtutor(*command.split(), "--out", out, data).status == 0
+        assert own.items() <= files(".").items()
+        runs.append(dict(files(".").items() - own.items()))
+    assert [files("old-1"), files("old-2")] == runs[:2] and "figure-roc.svg" in runs[0]
+    assert set(runs[2]) == {"model.npz", "metrics.json", "report.html"}
 
 
 def test_outputs_never_replace_the_input(refuse, sheets):

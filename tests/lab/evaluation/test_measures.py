@@ -34,6 +34,22 @@ def test_intervals_cover_the_truth_also_when_groups_err_together(classify, size)
     assert 0.91 < np.mean(hits) < 0.985
 
 
+@pytest.mark.parametrize(
+    ("errors", "variance", "rows", "least", "most"),
+    [
+        (scipy.stats.norm(), 1, 18, 0.93, 0.985),
+        (scipy.stats.norm(), 1, 60, 0.93, 0.985),
+        (scipy.stats.t(3), 3, 18, 0.88, 1),
+        (scipy.stats.t(3), 3, 60, 0.88, 1),
+        (scipy.stats.lognorm(1), np.e**2, 60, 0.88, 1),
+    ],
+)
+def test_an_rmse_interval_allows_for_rare_huge_errors(errors, variance, rows, least, most):
+    draws = errors.rvs((500, rows), random_state=0)
+    found = [estimate(answers(np.zeros(rows), drawn, False), "rmse") for drawn in draws]
+    assert least < np.mean([one.low <= variance**0.5 <= one.high for one in found]) < most
+
+
 @settings(derandomize=True, deadline=None, max_examples=25)
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abc")), min_size=1))
 def test_class_report_agrees_with_scikit_learn(pairs):

@@ -20,7 +20,11 @@ def test_a_report_in_a_notebook_saves_one_archive_and_replaces_nothing(tmp_path)
     with zipfile.ZipFile(report.save(tmp_path, figures="pdf", model=model)) as archive:
         assert {"model.npz", "figure-samples.pdf", "table-scores.csv"} < set(archive.namelist())
         assert b"&lt;b&gt;wines" in archive.read("report.html")
-    assert (tmp_path / "report.old-1.html").read_text() == "mine"
+    assert (tmp_path / "old-1/report.html").read_text() == "mine"
+    first = {path.name for path in tmp_path.glob("*.*")}
+    Report("Empty").save(tmp_path)
+    assert {path.name for path in (tmp_path / "old-2").iterdir()} == first
+    assert {path.name for path in tmp_path.glob("*.*")} == {"report.html", "report.zip"}
 
 
 def test_a_report_shows_a_sweep_by_its_own_measure():
