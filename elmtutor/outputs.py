@@ -1,5 +1,6 @@
 """Write a set of files all together or not at all, and lose nothing that was there."""
 
+import filecmp
 import hashlib
 import itertools
 import os
@@ -73,12 +74,15 @@ def writing(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as locks, ExitStack() as files:
-            yield [files.enter_context(replacing(path)) for path in paths]
+            partials = {path: files.enter_context(replacing(path)) for path in paths}
+            yield list(partials.values())
             locks.enter_context(turn)
             earlier = [path for path in paths if path.exists()]
             if folder / "report.html" in earlier:
                 earlier += _rest_of_run(folder, [*paths, *inputs])
-            if earlier:
+            if not all(
+                old in partials and filecmp.cmp(old, partials[old], False) for old in earlier
+            ):
                 tell(_set_aside(earlier, alone=len(paths) == 1))
     except BaseException:
         for path in created:

@@ -38,7 +38,7 @@ with TemporaryDirectory() as folder, chdir(folder):
             assert [program, arguments[0]] == ["python", "-c"]
             exec(arguments[1], {})
     run = Path(folder, "wine_run")
-    predicted = read_table(run / "answers.csv")
+    predicted = read_table(run / "answers.csv", drop="outside the training range")
     answers = loaded.predict(predicted.X)
     assert (run / "report.html").exists() and list(predicted.y) == list(answers)
 all_wines, grapes = load_wine(return_X_y=True)
