@@ -50,7 +50,7 @@ def readings(table: Table, keep: Sequence[str]) -> Iterator[tuple[Table, str]]:
 def _are_groups(table: Table) -> bool:
     """Tell machines from an ordinary category by two of three signs: name, number and likeness."""
     groups = pd.Series(table.groups)
-    column = Column(groups.name, groups.name, 0, table.rows, groups.to_numpy(), False, False)
+    column = Column(groups.name, groups.name, 0, table.rows, groups.to_numpy(), turned=False)
     probes, _, nearest = _neighbours(_points(table.X), 1)
     together = np.mean(groups.to_numpy()[probes] == groups.to_numpy()[nearest[:, 0]])
     by_chance = np.sum(groups.value_counts(normalize=True) ** 2)
