@@ -261,7 +261,7 @@ def test_a_target_file_with_decimal_commas(train, projects):
 
 PUBLIC = {
     "wdbc/wdbc.data": ("--target B", "identifier"),
-    "spambase/spambase.data": ("", ""),
+    "spambase/spambase.data": ("", "training range"),
     "dry_bean/Dry_Bean_Dataset.arff": ("", ""),
     "avila/avila-tr.txt": ("", "training range|Cell"),
     "ionosphere/ionosphere.data": ("", ""),
