@@ -15,19 +15,7 @@ from pathlib import Path
 
 from elmtutor.notes import refusal, some
 
-# The files that may come with a report: a name, and bytes that tell ours from a user's namesake.
-_OF_A_RUN = {
-    r"model\.npz": b"array_0.npy",
-    r"metrics\.json": b'"version"',
-    r"report\.zip": b"report.html",
-    r"compare\.csv": b"model,measure,mean",
-    r"forecast\.csv": b"upper",
-    r"table-(data|columns|scores|classes|targets|settings|comparison|backtest|steps)\.csv": (
-        b"\xef\xbb\xbf"
-    ),
-    r"figure-(confusion-(train|test)|roc|precision-recall|predicted-(train|test)|samples|residuals"
-    r"|convergence|importance|comparison|sweep|forecast|backtest)(-\d)?\.(png|svg|pdf)": b"",
-}
+_LISTING = "<!-- The files of this run: {} -->"  # the last line of a report
 
 
 def check_writable(path: Path) -> None:
@@ -78,8 +66,11 @@ def writing(
             yield list(partials.values())
             locks.enter_context(turn)
             earlier = [path for path in paths if path.exists()]
-            if folder / "report.html" in earlier:
-                earlier += _rest_of_run(folder, [*paths, *inputs])
+            if (report := folder / "report.html") in partials:
+                with partials[report].open("a", encoding="utf-8") as page:
+                    print("\n" + _LISTING.format(" ".join(path.name for path in paths)), file=page)
+            if report in earlier:
+                earlier += _rest_of_run(report, [*paths, *inputs])
             if not all(
                 old in partials and filecmp.cmp(old, partials[old], False) for old in earlier
             ):
@@ -91,15 +82,14 @@ def writing(
         raise
 
 
-def _rest_of_run(folder: Path, spared: list[Path]) -> list[Path]:
-    """Find the other files that came with an earlier report, whichever command wrote it."""
+def _rest_of_run(report: Path, spared: list[Path]) -> list[Path]:
+    """Find the other files that an earlier report lists, whichever command wrote it."""
+    listed = re.findall(_LISTING.format("(.*)"), report.read_text("utf-8", errors="replace"))
     return [
         path
-        for path in sorted(folder.iterdir())
-        for name, mark in _OF_A_RUN.items()
-        if re.fullmatch(name, path.name) and path.is_file() and not path.is_symlink()
+        for path in sorted(report.parent.iterdir())
+        if path.name in " ".join(listed).split() and path.is_file()
         if not any(other.exists() and path.samefile(other) for other in spared)
-        if mark in path.read_bytes()
     ]
 
 
