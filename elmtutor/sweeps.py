@@ -20,6 +20,7 @@ from elmtutor.models.checks import as_rows, training_rows
 from elmtutor.models.elm import ELMClassifier, ELMRegressor, random_layer
 from elmtutor.models.folds import Split
 from elmtutor.models.layers import BLIND_WEIGHTS, RandomLayer
+from elmtutor.models.robust import guarded
 from elmtutor.models.rows import Rows
 from elmtutor.models.rows import progress as with_bar
 from elmtutor.models.settings import check_settings, count
@@ -36,6 +37,7 @@ _SETTINGS = ["n_hidden", "activation", "alpha"]
 _SCORES = ("rmse", "balanced_accuracy", "accuracy")
 _CLOSED_FORM = ("pinv", "ridge")
 _UNPENALISED = ("pinv", "sta")
+_SCORE_COLUMNS = 2000  # held at a time, to bound the memory of a large grid
 
 Betas = dict[tuple[int, float | str], Matrix]  # by neurons, and by penalty or "loo"
 
@@ -244,7 +246,9 @@ def _run(
     if isinstance(task.targets, Classes):  # a class that training lacked gets the code −1
         unseen = Rows(unseen.X, pd.Index(task.targets.classes).get_indexer(unseen.y))
     found = list(betas.values())
-    scores = (_score(task.on(rows).with_layer(layer), found) for rows in (task.rows, unseen))
+    scores = (
+        _score(task.on(rows).with_layer(layer), found, elm.bounds_) for rows in (task.rows, unseen)
+    )
     pairs = zip(betas, *scores, strict=True)
     return {(n, activation, alpha, seed): tuple(pair) for (n, alpha), *pair in pairs}
 
@@ -293,8 +297,8 @@ def _triangle(problem: Problem, alpha: float) -> tuple[Matrix, Matrix, float]:
     return *compressed(problem), 0.0
 
 
-def _score(problem: Problem, betas: list[Matrix]) -> Vector:
-    """Return the accuracy or the RMSE of every network, computing H only once."""
+def _score(problem: Problem, betas: list[Matrix], bounds: Matrix | None) -> Vector:
+    """Return the accuracy or the RMSE of every network. They share H."""
     rows = problem.rows
     if problem.class_weight is not None:  # balanced accuracy: every class has the same weight
         _, kind, counts = np.unique(rows.y, return_inverse=True, return_counts=True)
@@ -306,11 +310,18 @@ def _score(problem: Problem, betas: list[Matrix]) -> Vector:
         errors = problem.targets.decode(scores) - block.y
         return np.sum(errors**2) / problem.targets.size
 
-    def totals(block: Rows) -> Vector:
-        H = problem.layer.transform(block.X)
-        return np.array([total(H[:, : len(beta)] @ beta, block) for beta in betas])
+    def totals(block: Rows, batch: list[Matrix]) -> list[float]:
+        def side_by_side(X: Matrix) -> Matrix:
+            H = problem.layer.transform(X)
+            return np.hstack([H[:, : len(beta)] @ beta for beta in batch])
 
-    mean = rows.reduce(totals, add) / rows.weight.sum()
+        scores = guarded(side_by_side, block.X, bounds, problem.classify)
+        return [total(part, block) for part in np.hsplit(scores, len(batch))]
+
+    step = 1 + _SCORE_COLUMNS // problem.targets.size
+    batches = [betas[start : start + step] for start in range(0, len(betas), step)]
+    sums = rows.reduce(lambda block: np.hstack([totals(block, batch) for batch in batches]), add)
+    mean = sums / rows.weight.sum()
     if not np.isfinite(mean).all():
         raise ValueError("Some values are so large that the scores overflow. Check their units.")
     return mean.clip(max=1) if problem.classify else np.sqrt(mean)  # weights round past 1

@@ -70,14 +70,14 @@ def on_first_neurons(estimator, X, y, row, largest):
         ([10, 30], [1e-14, 1]),  # too small a penalty for HᵀH
         ([10, 60, 100], [0, 0.1]),  # more neurons than the 63 training rows
         ([10, 200], [0, 0.1]),
-        (range(2, 26), [0.5]),  # several batches
+        (range(2, 26), [0.5]),
         ([10, 30], ["loo", 1]),
     ],
 )
 def test_regression_rows_are_fits_on_the_first_neurons(sizes, alphas):
     X, y = DIABETES[0][:90], np.column_stack([DIABETES[1][:90], 50 * DIABETES[0][:90, 2]])
     y = y[:, 0] if "loo" in alphas else y  # the choice depends on how the targets are scaled
-    model = ELMRegressor(alpha=1)
+    model = ELMRegressor(alpha=1, scaling="standard")  # the reference is Hβ, also beyond the range
     table = sweep(model, X, y, n_hidden=sizes, alpha=alphas, repeats=1, seed=3)
     assert len(table) == len(sizes) * len(alphas)
     for row in table.itertuples():
@@ -213,3 +213,11 @@ def test_bad_input_is_explained(options, message):
 def test_other_estimators_are_refused():
     with pytest.raises(TypeError, match="ELMClassifier"):
         sweep(SVC(), *WINE)
+
+
+def test_rows_agree_with_a_fit_despite_wild_cells_and_many_outputs():
+    X, y = DIABETES[0][:90].copy(), np.outer(DIABETES[1][:90], np.linspace(1, 2, 700))
+    X[np.arange(10), np.arange(10)] = 1e6
+    model = ELMRegressor(20)
+    for row in sweep(model, X, y, alpha=[0.01, 0.1, 1, 10], repeats=1, seed=3).itertuples():
+        assert [row.train_rmse, row.validation_rmse] == pytest.approx(refitted(model, X, y, row))

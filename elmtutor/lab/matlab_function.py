@@ -14,6 +14,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from elmtutor import __version__
 from elmtutor.lab.sheets.matching import needs_of
 from elmtutor.models.encoder import TableEncoder
+from elmtutor.models.robust import LEEWAY, MARGIN, STEPS, WILD_WHEN_NEW
 
 MAX_NUMBERS = 2_000_000
 # The keywords of MATLAB and of Octave, then the functions that the file calls without brackets.
@@ -62,6 +63,24 @@ for j = 1:size(X, 2)
     end
 end
 X = [encoded{:}];"""
+_WILD_CELLS = f"""\
+low = bounds(1, :); medians = repmat(bounds(2, :), size(X, 1), 1); high = bounds(3, :);
+wild = max(low - X, X - high) > {WILD_WHEN_NEW} * (high - low);
+X(wild) = medians(wild);"""
+_TREND = f"""\
+% Beyond the training range, go on at the mean slope within it, limited by the gentlest
+nearest = min(max(X, low), high);
+reach = max(abs(X - nearest) ./ (high - low + (high == low)), [], 2);
+across = (X - nearest) ./ max(reach, {MARGIN});
+walk = zeros([size(scores), {STEPS + 1}]);
+for k = 0:{STEPS}
+    walk(:, :, k + 1) = network_scores(nearest - across * k / {STEPS});
+end
+slopes = -{STEPS} * diff(walk, 1, 3);
+limit = {LEEWAY} * abs(min(max(0, min(slopes, [], 3)), max(slopes, [], 3)));
+trend = walk(:, :, 1) + reach .* min(max(mean(slopes, 3), -limit), limit);
+share = min(max(reach / {MARGIN} - 1, 0), 1);
+scores = (1 - share) .* scores + share .* trend;"""
 _AS_TEXT = """
 function text = as_text(value, fill)
 if islogical(value)
@@ -110,6 +129,11 @@ def matlab_function(model: BaseEstimator, name: str) -> str:
         *_encoding(encoder, len(features)),
         "if ~all(isfinite(X(:))), error('X has a missing or infinite value.'); end",
         *(line for step in steps for line in _transform(step)),
+        *_scores(elm),
+        *_answer(elm),
+        "end",
+        "",
+        "function scores = network_scores(X)",
         *_network(elm),
         "end",
         _AS_TEXT,
@@ -152,15 +176,24 @@ def _transform(step: BaseEstimator) -> list[str]:
     ]
 
 
+def _scores(elm: BaseEstimator) -> list[str]:
+    call = "scores = network_scores(X);"
+    if elm.bounds_ is None:
+        return [call]
+    lines = [_matrix("bounds", elm.bounds_), _WILD_CELLS, call]
+    return lines if is_classifier(elm) else [*lines, _TREND]
+
+
 def _network(elm: BaseEstimator) -> list[str]:
-    lines = ["", "% Scaling"]
+    lines = ["% Scaling"]
     if elm.constants_ is not None:
         held = "X(:, ~isnan(constants)) = repmat(constants(~isnan(constants)), size(X, 1), 1);"
         lines += [_matrix("constants", elm.constants_), held]
     lines += [_matrix(name, values) for name, values in elm.scaling_.items()]
     if elm.scaling_:
         lines.append(_BY_RANK if "knots" in elm.scaling_ else "X = (X - offset) .* gain;")
-    lines += [
+    return [
+        *lines,
         "",
         "% The network",
         _matrix("W", elm.input_weights_),
@@ -170,6 +203,9 @@ def _network(elm: BaseEstimator) -> list[str]:
         f"H = {_ACTIVATIONS[elm.activation_]};",
         "scores = [H, X] * LW;" if elm.direct_links_ else "scores = H * LW;",
     ]
+
+
+def _answer(elm: BaseEstimator) -> list[str]:
     if is_classifier(elm):
         labels = elm.classes_.tolist()
         listed = (
@@ -178,12 +214,11 @@ def _network(elm: BaseEstimator) -> list[str]:
             else _matrix("labels", labels)
         )
         return [
-            *lines,
             listed,
             "[~, winner] = max(scores, [], 2);",
             "y = reshape(labels(winner), [], 1);",
         ]
-    lines += [_matrix(name, values) for name, values in elm.target_scaling_.items()]
+    lines = [_matrix(name, values) for name, values in elm.target_scaling_.items()]
     return [*lines, "y = scores ./ gain + offset;" if elm.target_scaling_ else "y = scores;"]
 
 

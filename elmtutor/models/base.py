@@ -24,6 +24,7 @@ from elmtutor.core.losses import softmax
 from elmtutor.models import checks, family_class
 from elmtutor.models.folds import folds_from
 from elmtutor.models.layers import Layer
+from elmtutor.models.robust import guarded, mended
 from elmtutor.models.rows import Rows, blocks_of, is_dask, map_rows, map_threads
 from elmtutor.models.settings import RULES, check_settings, generator
 from elmtutor.models.solvers.problem import Solution, Task
@@ -36,6 +37,7 @@ class Model(BaseEstimator):
     """Anything that gives each row a score for each column of T."""
 
     _targets_kind: ClassVar[type[Targets]]
+    bounds_: Matrix | None
 
     @classmethod
     def __elmtutor_fields__(cls) -> list[str]:
@@ -52,7 +54,9 @@ class Model(BaseEstimator):
         """Return convert(scores): at once for data in memory, lazily for a Dask array."""
         if is_dask(X):
             return map_rows(lambda chunk: self._answer(chunk, convert), X)
-        return convert(self._scores(self._new_inputs(X)))
+        return convert(
+            guarded(self._scores, self._new_inputs(X), self.bounds_, is_classifier(self))
+        )
 
     def _keep(self, kind: type[Part], part: Part) -> None:
         self.__dict__.update({f"{f.name}_": getattr(part, f.name) for f in fields(kind)})
@@ -141,6 +145,7 @@ def pose(
     standardise = settings.get("scaling", "standard") is not None
     targets = Classes.of(rows, classes) if classify else Quantities.of(rows, standardise)
     rows = replace(targets.coded(rows), verbose=settings.get("verbose", False))
+    rows, model.bounds_ = mended(rows) if settings.get("scaling") == "robust" else (rows, None)
     folds = folds_from(settings.get("cv"), rows.y, groups, classify)
     return Task(rows, targets, rng, class_weights(model, targets, rows), folds)
 
@@ -182,9 +187,9 @@ class Classifier(ClassifierMixin, Model):
     def predict_proba(self, X: ArrayLike) -> Matrix:
         """Return one probability per class, in the order of `classes_`. Each row sums to 1.
 
-        These are softmax(`sharpness_` × scores). A ridge fit chooses that one factor on
-        leave-one-out scores, which makes it roughly calibrated. Other least-squares solvers choose
-        it on training scores, and are overconfident when they overfit.
+        These are softmax(`sharpness_` × scores). A ridge fit chooses that one factor on rows that
+        were left out, which makes it roughly calibrated. Other least-squares solvers choose it on
+        training scores, and are overconfident when they overfit.
         """
         return self._answer(X, lambda scores: softmax(self.sharpness_ * scores))
 

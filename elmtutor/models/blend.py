@@ -16,7 +16,7 @@ from elmtutor.models.checks import all_or_nothing, training_rows
 from elmtutor.models.folds import Splitter
 from elmtutor.models.kernel import Shape, choose, kernel_trials
 from elmtutor.models.rows import map_threads, one_blas_thread, progress
-from elmtutor.models.settings import RandomState
+from elmtutor.models.settings import RandomState, one_of
 from elmtutor.models.solvers.problem import Task
 from elmtutor.models.targets import HeldOut
 from elmtutor.models.trials import Trials
@@ -53,9 +53,12 @@ class _Member(NamedTuple):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class _Blend(Model):
+    scaling: str = "robust"
     cv: Splitter = None
     verbose: bool = False
     random_state: RandomState = None
+
+    _rules = {"scaling": one_of("robust", "standard")}
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -79,7 +82,7 @@ class _Blend(Model):
         models = [new_member(self, members[i].family, members[i].settings, task) for i in chosen]
         steps = progress(models, len(models), self.verbose, "Fitting")
         with one_blas_thread(when=len(rows) < 2000):
-            self.estimators_ = [forget_rows(model.fit(rows.X, rows.y)) for model in steps]
+            self.estimators_ = [forget_rows(model.fit(task.rows.X, rows.y)) for model in steps]
         return self
 
     def explain(self) -> str:
@@ -168,7 +171,7 @@ class ELMBlendClassifier(_Blend, Classifier):
 
     Parameters
     ----------
-    cv, class_weight, verbose, random_state
+    scaling, cv, class_weight, verbose, random_state
         As in `ELMClassifierCV`.
 
     Attributes

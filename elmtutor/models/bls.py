@@ -19,7 +19,7 @@ class _BLS(Network):
     _: KW_ONLY
     n_windows: int = 10
     window_size: int = 10
-    scaling: str | None = "standard"
+    scaling: str | None = "robust"
     alpha: float | str = "loo"
     random_state: RandomState = None
 

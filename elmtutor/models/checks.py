@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from elmtutor.core.arrays import Matrix, Vector, label_array
 from elmtutor.models.rows import DaskRows, Rows, chunked_like, is_dask, whole_rows
 
-INPUT_FIELDS = ("n_features_in_", "feature_names_in_", "column_numbers_")  # what the checks record
+# What a fit records of its inputs.
+INPUT_FIELDS = ("n_features_in_", "feature_names_in_", "column_numbers_", "bounds_")
 _FLOATS = [np.float64, np.float32]
 
 

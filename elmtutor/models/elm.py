@@ -15,6 +15,7 @@ from elmtutor.models.checks import training_rows
 from elmtutor.models.copies import distinct, originals
 from elmtutor.models.folds import Splitter
 from elmtutor.models.layers import BLIND_WEIGHTS, RandomLayer
+from elmtutor.models.robust import mended, widened
 from elmtutor.models.rows import is_dask
 from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.settings import RandomState, check_settings
@@ -38,7 +39,7 @@ class _ELM(Network):
     activation: str = "sigmoid"
     weights: str = "normal"
     weight_scale: float = 1.0
-    scaling: str | None = "standard"
+    scaling: str | None = "robust"
     solver: str = "ridge"
     alpha: float | str = "loo"
     cv: Splitter = None
@@ -114,6 +115,9 @@ class _ELM(Network):
                 "fitted with solver='ridge' keeps one. Call fit on all the rows."
             )
         rows = targets.coded(training_rows(self, X, y, sample_weight, reset=False))
+        if self.bounds_ is not None:
+            rows, bounds = mended(rows)
+            self.bounds_ = widened(self.bounds_, bounds)
         alpha = earlier.alpha if self.alpha == "loo" else self.alpha
         task = Task(rows, targets, np.random.default_rng(0), class_weights(self, targets, rows))
         problem = task.with_layer(layer.having_seen(rows), alpha)
@@ -185,10 +189,15 @@ class ELMClassifier(_ELM, Classifier):
         makes their leave-one-out errors a little optimistic.
     weight_scale : float, default 1.0
         Multiplies W and b. Larger values give sharper neurons.
-    scaling : {"standard", "minmax", "quantile", None}, default "standard"
-        How each input column is scaled, with statistics of the training rows alone: to mean 0 and
-        variance 1, to [0, 1] like `mapminmax(P, 0, 1)`, or by rank. With any of them, a column that
-        was constant in training has no effect on predictions.
+    scaling : {"robust", "standard", "minmax", "quantile", None}, default "robust"
+        How each input column is scaled, with statistics of the training rows alone. "standard"
+        gives mean 0 and variance 1, "minmax" gives [0, 1] like `mapminmax(P, 0, 1)`, and "quantile"
+        uses ranks. With any of them, a column that was constant in training has no effect.
+
+        "robust" is "standard", but reads a wild cell as its column's median. In training, up to
+        three cells of a column are wild if they lie beyond the rest by three times the rest's
+        range, unless their row's target is far out too. In a new row it takes ten times the
+        range. "robust" also lets a regressor follow a trend: see `ELMRegressor`.
     solver : {"ridge", "pinv", "adam", "admm", "lbfgs", "sta", "sta-warm"}, default "ridge"
         How β is found. "pinv" is the original ELM. Only "ridge" works through the rows in blocks,
         takes Dask arrays and offers `partial_fit`.
@@ -218,6 +227,8 @@ class ELMClassifier(_ELM, Classifier):
     classes_ : array of shape (classes,)
     input_weights_, biases_ : arrays of shape (features, neurons) and (neurons,)
     output_weights_ : array of shape (neurons, classes)
+    bounds_ : array of shape (3, features), or None
+        With "robust" scaling, the lowest, median and highest training value of each column.
     alpha_ : float
         The penalty that was used.
     alphas_, loo_errors_ : arrays, or None
@@ -276,6 +287,12 @@ class ELMRegressor(_ELM, Regressor):
     The parameters and attributes are those of `ELMClassifier`, less the ones about classes.
     Unless `scaling` is None, each target is standardised for the fit, and predictions come back
     in its own units.
+
+    Beyond the training range, neurons can answer anything. So with "robust" scaling, the default,
+    a prediction there starts at the nearest point of the range, and goes on in a straight line.
+    It takes the fit's mean slope across the range, up to 1.5 times the gentlest in any quarter. So
+    it stays level if the fit levels off, or both rises and falls. The line takes over between a
+    tenth and a fifth of the range outside it. With `scaling="standard"`, the neurons answer.
 
     Examples
     --------

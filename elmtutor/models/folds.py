@@ -4,6 +4,7 @@
 Unless the rows are in time order, `dealt` builds all our folds.
 """
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
@@ -49,8 +50,13 @@ def folds_from(
         raise ValueError(f"cv names rows that are not among these {len(y):,}.") from None
     if not folds or not all(len(part) for fold in folds for part in fold):
         raise ValueError("cv must give at least one fold, with rows on both of its sides.")
-    # If no fold has a class on both of its sides, settings are chosen on single rows instead.
-    return (learnable(folds, y) or None) if classify else folds
+    if classify and not (folds := learnable(folds, y)):
+        warnings.warn(
+            "No fold has a class on both of its sides, so the settings are chosen on single rows. "
+            "Add more groups of each class.",
+            stacklevel=6,
+        )
+    return folds or None
 
 
 def learnable(folds: list[Fold], y: np.ndarray) -> list[Fold]:

@@ -59,7 +59,7 @@ class _Kernel(Network):
     metric: str | None = None
     metric_rounds: int = 2
     n_landmarks: int = 5000
-    scaling: str | None = "standard"
+    scaling: str | None = "robust"
     cv: Splitter = None
     random_state: RandomState = None
 

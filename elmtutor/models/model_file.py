@@ -29,7 +29,7 @@ from elmtutor import __version__
 from elmtutor.models import ESTIMATORS
 from elmtutor.outputs import replacing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_HEADER_BYTES = 64 * 2**20
 
@@ -89,7 +89,15 @@ _FORMERLY = {
     "dtype_": "dtype",
     "voting_": "voting",
 }
-_NONE_IF_ABSENT = ["constants_", "alphas_", "loo_errors_", "history_", "memory_", "held_out_"]
+_NONE_IF_ABSENT = [
+    "bounds_",
+    "constants_",
+    "alphas_",
+    "loo_errors_",
+    "history_",
+    "memory_",
+    "held_out_",
+]
 
 Arrays = dict[str, np.ndarray]
 

@@ -86,7 +86,7 @@ RULES = {
     ),
     "activation": one_of(*ACTIVATIONS),
     "weights": one_of(*BLIND_WEIGHTS, *DESIGNS),
-    "scaling": one_of("standard", "minmax", "quantile", None),
+    "scaling": one_of("robust", "standard", "minmax", "quantile", None),
     "mirror": one_of("auto", False, True),
     "voting": one_of("soft", "hard"),
     "penalty": one_of(*PENALTIES),

@@ -21,11 +21,14 @@ from elmtutor.models.solvers.left_out import without_copies
 from elmtutor.models.solvers.problem import Solution, Task
 from elmtutor.models.solvers.ridge import penalty_for, ridge
 from elmtutor.models.solvers.sums import cholesky
+from elmtutor.models.targets import HeldOut
+from elmtutor.models.trials import own_folds
 from elmtutor.notes import Option, refusal
 
 Optimizer = Callable[[swarms.Fitness, Matrix, int, np.random.Generator], tuple[Vector, Vector]]
 MAX_NUMBERS = 50_000_000  # in a population
 _FITNESS_ROWS = 4000
+_REHEARSED_ROWS = range(12, 1000)  # fewer leave none to spare, and more are hard to memorise
 
 
 def _sta(f: swarms.Fitness, start: Matrix, iterations: int, seed: Seed) -> tuple[Vector, Vector]:
@@ -69,7 +72,7 @@ class _Swarm(Network):
     iterations: int = 50
     activation: str = "sigmoid"
     weight_scale: float = 1.0
-    scaling: str | None = "standard"
+    scaling: str | None = "robust"
     alpha: float | str = "loo"
     cv: Splitter = None
     verbose: bool = False
@@ -78,6 +81,16 @@ class _Swarm(Network):
     _layer_kind = RandomLayer
 
     def _learn(self, task: Task) -> tuple[RandomLayer, Solution]:
+        layer, solution = self._search(task)
+        if not task.classify or len(task.rows) not in _REHEARSED_ROWS:
+            return layer, solution
+        # The search made its leave-one-out scores look good. Probabilities need rows it never saw.
+        train, rest = (task.folds or own_folds(task.take(slice(None)), task.rng))[-1]
+        rehearsed, fit = self._search(task.take(train))
+        H, T, weight = task.take(rest).with_layer(rehearsed).system()
+        return layer, replace(solution, held_out=HeldOut(H @ fit.output_weights, T, weight))
+
+    def _search(self, task: Task) -> tuple[RandomLayer, Solution]:
         if not callable(search := self.optimizer):
             one_of(*OPTIMIZERS).check("optimizer, unless it is a function,", search)
             search = OPTIMIZERS[search]
@@ -198,7 +211,8 @@ class SwarmELMClassifier(_Swarm, Classifier):
     population : int, default 20
         At least 4.
     iterations : int, default 50
-        Every named optimiser scores population × (iterations + 1) layers.
+        Every named optimiser scores population × (iterations + 1) layers. With under 1,000 rows,
+        a classifier searches again without a quarter of them, which then calibrate it.
     weight_scale : float, default 1.0
         Widens the box that is searched. At 1, a random point of it has the spread of
         `ELMClassifier`'s default layer.

@@ -23,7 +23,7 @@ from elmtutor.models.checks import INPUT_FIELDS, all_or_nothing, training_rows
 from elmtutor.models.elm import DESIGN_ROWS
 from elmtutor.models.folds import Splitter
 from elmtutor.models.rows import Rows, one_blas_thread, progress
-from elmtutor.models.settings import RandomState
+from elmtutor.models.settings import RandomState, one_of
 from elmtutor.models.solvers.problem import System, Task
 from elmtutor.models.solvers.sums import cholesky
 from elmtutor.models.targets import HeldOut
@@ -71,9 +71,12 @@ Field = dict[Candidate, Vector]  # the candidates in a round, each with the pena
 @dataclass(eq=False, repr=False, kw_only=True)
 class _SelfTuning(BaseEstimator):
     max_hidden: int = 2000
+    scaling: str = "robust"
     cv: Splitter = None
     verbose: bool = False
     random_state: RandomState = None
+
+    _rules = {"scaling": one_of("robust", "standard")}
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -81,7 +84,8 @@ class _SelfTuning(BaseEstimator):
 
         `groups` names each row's machine, patient or specimen. The folds keep each group whole.
         """
-        task = pose(self, training_rows(self, X, y), groups)
+        rows = training_rows(self, X, y)
+        task = pose(self, rows, groups)
         limit = min(self.max_hidden, max(1, MAX_WEIGHTS // self.n_features_in_))
         results = _contest(task, limit)
         self.cv_results_ = results if task.classify else results.drop(columns="accuracy")
@@ -89,7 +93,9 @@ class _SelfTuning(BaseEstimator):
         best = results.loc[[self.best_index_], ["n_hidden", *Candidate._fields, "alpha"]]
         self.best_params_ = best.to_dict("records")[0]
         winner = new_member(self, "elm", self.best_params_ | {"verbose": self.verbose}, task)
-        self.best_estimator_ = forget_rows(winner.fit(X, y))
+        self.best_estimator_ = forget_rows(winner.fit(task.rows.X, rows.y))
+        # It was fitted to a bare array, whose wild cells had been mended.
+        winner.__dict__.update({name: v for name, v in vars(self).items() if name in INPUT_FIELDS})
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -254,6 +260,9 @@ class ELMClassifierCV(ClassifierMixin, _SelfTuning):
     max_hidden : int, default 2000
         The most neurons to try. Twice as many take four to eight times as long. With very many
         features the limit is lower, so that features × neurons stays within 10 million.
+    scaling : {"robust", "standard"}, default "robust"
+        Whether wild cells and rows beyond the training range get the care that `ELMClassifier`
+        and `ELMRegressor` describe. Either way, the contest tries standardising and ranks.
     cv : int, splitter or list of (train, validation), optional
         The folds, such as `TimeSeriesSplit()` for rows in time order.
     class_weight : dict or "balanced", optional

@@ -23,7 +23,7 @@ from elmtutor.lab.matlab_function import matlab_function
 
 X, Y = load_wine(return_X_y=True)
 X = np.c_[X[:, :5], np.full(len(X), 7.0)]
-NEW = X[::9] * 1.1
+NEW = np.vstack([X[::9] * 1.1, X[:3] * 1.5, X[3] + [0, 1e6, 0, 0, 0, 0]])
 OCTAVE = shutil.which("octave-cli")
 needs_octave = pytest.mark.skipif(OCTAVE is None, reason="GNU Octave is not installed")
 
@@ -43,7 +43,7 @@ def test_every_activation_scaling_and_step(tmp_path):
     models = [
         kind(activation=activation, scaling=scaling, **small).fit(X, y)
         for activation in ACTIVATIONS
-        for scaling in ("standard", "minmax", "quantile", None)
+        for scaling in ("robust", "standard", "minmax", "quantile", None)
         for kind, y in [(elm.ELMRegressor, two), (elm.ELMClassifier, 10 * Y - 3)]
     ]
     models += [

@@ -1,6 +1,6 @@
 """Files that a release wrote must open for ever. Add files here; never change or remove one.
 
-`python tests/io/test_released_models.py` writes the files that the current format still lacks.
+`python tests/models/test_released_models.py` writes the files that the current format still lacks.
 """
 
 import json

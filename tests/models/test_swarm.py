@@ -92,3 +92,10 @@ def test_an_optimizer_of_ones_own_is_used_and_its_model_is_saved(tmp_path):
         model.set_params(optimizer=lambda *_: None).fit(X, Y)
     with pytest.raises(ValueError, match="one point in each row"):
         model.set_params(optimizer=lambda f, start, *_: f(start[0])).fit(X, Y)
+
+
+def test_a_classifier_is_unsure_on_noise():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(600, 20)), rng.integers(2, size=600)
+    fits = (elm.SwarmELMClassifier(random_state=seed).fit(X[:100], y[:100]) for seed in range(5))
+    assert np.mean([fit.predict_proba(X[100:]).max(axis=1) for fit in fits]) < 0.6

@@ -35,7 +35,10 @@ for curves in forecasts.values():
 sigmoid, relu = forecasts["sigmoid"], forecasts["relu"]
 steps = np.abs(np.diff(sigmoid, axis=0))
 assert (steps[-1] < 0.03 * steps.max(axis=0)).all() and (sigmoid[-1] < 0).all()
-loose = [ELMRegressor(alpha=1e-7, random_state=seed).fit(hours, celsius) for seed in range(3)]
+default = ELMRegressor(random_state=0).fit(hours, celsius).predict([[30], [48], [200]])
+assert np.ptp(default) < 1e-9 and celsius.min() < default.min() < celsius.max()
+bare = {"alpha": 1e-7, "scaling": "standard"}
+loose = [ELMRegressor(**bare, random_state=seed).fit(hours, celsius) for seed in range(3)]
 assert max(abs(each.predict(longer)[-1, 0]) for each in loose) > 200
 assert np.allclose(relu[-1] - relu[-101], relu[-101] - relu[-201], rtol=0.05)
 

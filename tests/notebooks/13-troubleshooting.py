@@ -129,6 +129,7 @@ def share_right(predicted, labels):
 
 # %% solution: ex-13-units
 assert model.score(other_unit, y_test) < 0.45 and confidence > 0.85
+assert ELMClassifier(random_state=0).fit(X_train, y_train).score(other_unit, y_test) > 0.9
 assert strange_columns(X_train, other_unit) == ["magnesium"]
 
 

@@ -61,6 +61,8 @@ def laplace(A, B, width):
 
 # %% solution: ex-24-far
 assert abs(far - 1) < 0.01
+default = KernelELMRegressor().fit(line, 2 * line.ravel())
+assert np.allclose(default.predict([[5], [1000]]), [10, 1], atol=0.1)
 
 # %% wrong: ex-24-far
 far_away = "2000"
