@@ -95,7 +95,7 @@ class _Kernel(Network):
 def kernel_weights(omega: Matrix, T: Matrix, weight: Vector, alpha: float) -> Matrix:
     """Solve (Ω + α / weight)A = T, in Ω's own memory."""
     L = cholesky_with_retry(omega, alpha / np.maximum(weight, 1e-12))
-    return scipy.linalg.cho_solve((L, True), T, check_finite=False)
+    return scipy.linalg.cho_solve((L, True), T.astype(L.dtype), check_finite=False)
 
 
 def _metric(shape: Shape, X: Matrix, T: Matrix) -> Matrix | None:
@@ -155,12 +155,17 @@ def choose(
         gaps.append([kernel_gaps(rows, Z, shape.kernel) for rows in (Z, Z_new)])
     usual = float(np.mean([np.abs(own).mean() for own, _ in gaps])) or 1.0
 
+    # Where the penalty drowns its rounding, float32 chooses as well in two thirds of the time.
+    bounded = shape.kernel not in ("polynomial", "linear") and 1e-20 < usual < 1e20
+    drowning = 0.01 * max(np.median(seen.weight) for seen, _ in trials.pairs)
+    rough = [[part.clip(max=1e30).astype(np.float32) for part in pair] for pair in gaps if bounded]
+
     @cache
     def at(i: int, j: int) -> Choice:
         span = width or usual * 2.0**i
         penalty = trials.copies * 10 ** (j / 2) if alpha is None else alpha
-        scores = []
-        for (seen, _), pair in zip(trials.pairs, gaps, strict=True):
+        scores, tables = [], rough if bounded and penalty >= drowning else gaps
+        for (seen, _), pair in zip(trials.pairs, tables, strict=True):
             own, new = (kernel_values(part, shape.kernel, span, shape.degree) for part in pair)
             scores.append(new @ kernel_weights(own, seen.y, seen.weight, penalty))
         return Choice(span, penalty, trials.held_out(scores))

@@ -61,4 +61,4 @@ class Trials:
         """Join the scores that each pair gives its unseen rows."""
         T = np.vstack([unseen.y for _, unseen in self.pairs])
         weight = np.concatenate([unseen.weight for _, unseen in self.pairs])
-        return HeldOut(np.concatenate(scores, axis=-2), T, weight)
+        return HeldOut(np.concatenate(scores, axis=-2, dtype=float), T, weight)
