@@ -174,15 +174,20 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def _warn_of_range(self, names: pd.Index, parts: list[np.ndarray]) -> None:
         columns = zip(names, parts, self.data_min_, self.data_max_, strict=True)
-        strays = [
-            f"{name!r} lies far outside the training range, {low:.4g} to {high:.4g}, in "
-            f"{len(far):,} of {len(values):,} rows (for example {far[0]:.6g})"
+        strays = {
+            repr(name): f"{low:.4g} to {high:.4g}, in {len(far):,} of {len(values):,} rows "
+            f"(for example {far[0]:.6g})"
             for name, values, low, high in columns
             if len(far := values[np.maximum(low - values, values - high) > high - low])
-        ]
+        }
         if strays:
-            advice = "Check the units: predictions for those rows are unreliable."
-            warnings.warn(f"{some(strays, 3)}. {advice}", stacklevel=2)
+            first, *others = strays
+            also = f" The same holds for {some(others, 5)}." if others else ""
+            warnings.warn(
+                f"{first} lies far outside the training range, {strays[first]}. Check its unit: "
+                f"predictions for those rows are unreliable.{also}",
+                stacklevel=2,
+            )
 
     def _encoded(self, column: pd.Series, index: int) -> np.ndarray:
         if self.categories_[index] is None:
