@@ -156,7 +156,7 @@ def test_a_wild_cell(train, projects):
     result = train(projects / "wild_cell_A2.csv")
     assert "Cell A2" in result.out
     mended = train(projects / "wild_cell_A2.csv", "--na-values=-9999", "--missing", "impute")
-    assert mended.metrics["test_r2"] > 0.9 > result.metrics["test_r2"]
+    assert result.metrics["test_r2"] > mended.metrics["test_r2"] - 0.05 > 0.9
 
 
 def test_a_tie_with_the_baseline_and_a_tiny_test_set(train, projects):
