@@ -1,11 +1,13 @@
 """scikit-learn estimators: they validate, scale and call `elmtutor.core`.
 
 An ELM is a layer (`layers`), targets (`targets`) and a solver (`solvers`), which `base` joins. Each
-family has a file of its own, and `bls` is the shortest to copy.
+family has a file of its own, and `bls` is the shortest to copy. The command line reads the tables
+below before it loads any numerical library, so they name classes and do not import them.
 """
 
-from importlib import import_module
-from typing import Any
+from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 # What a model file may hold, and the module of each. A class says which of its fields are saved.
 ESTIMATORS = {
@@ -28,17 +30,117 @@ ESTIMATORS = {
     "TableEncoder": "models.encoder",
 }
 
-# The names that `train --model` and `compare` take. "Classifier" or "Regressor" fills the gap.
-FAMILIES = {
-    "elm": "ELM{}",
-    "tuned": "ELM{}CV",
-    "kernel": "KernelELM{}",
-    "swarm": "SwarmELM{}",
-    "blend": "ELMBlend{}",
+
+class Recipe(NamedTuple):
+    """What the name of a model stands for."""
+
+    title: str
+    classes: tuple[str, str]  # the classifier and the regressor
+    flags: Sequence[str] = ()  # the options of `elmtutor train` that suit it
+    settings: Mapping[str, Any] = {}
+    grid: Mapping[str, list] | None = None  # what `compare` searches, if the model itself does not
+    size: str = "n_hidden"  # the parameter that "neurons" sets
+
+    @property
+    def is_rival(self) -> bool:
+        """Whether a model file cannot hold it."""
+        return self.classes[0].partition(":")[2] not in ESTIMATORS
+
+    def parameters(self, **given: object) -> dict[str, Any]:
+        """Return the estimator's parameters, with "neurons" and "iterations" in its own words."""
+        found = {**self.settings, **given}
+        if self.title == "BLS" and found.pop("class_weight", None):
+            raise ValueError("BLS cannot weigh classes. To count rows, use --class-weight none.")
+        if "neurons" in found:
+            found[self.size] = found.pop("neurons")
+        if "iterations" in found and self.classes == _ELM:
+            found["solver_options"] = {"iterations": found.pop("iterations")}
+        return found
+
+
+def _pair(pattern: str) -> tuple[str, str]:
+    return pattern.format("Classifier"), pattern.format("Regressor")
+
+
+_ELM = _pair("elmtutor:ELM{}")
+_LAYER = ["neurons", "activation"]
+_SEARCH = ["population", "iterations"]
+_SWARMS = ["pso", "ga", "gwo", "ssa", "de"]
+STRENGTHS = [0.01, 0.1, 1, 10, 100]
+
+# The one table of names, for `train`, `compare`, the starter and the reports. Every ELM that is
+# named as in a paper has 100 neurons, and with one seed those that differ in solver share them.
+MODELS = {
+    "elm": Recipe(
+        "ELM",
+        _ELM,
+        [*_LAYER, "alpha", "solver", "iterations"],
+        grid={"n_hidden": [50, 500], "weight_scale": [0.5, 2], "alpha": [1e-5, 1e-3, 0.1, 10]},
+    ),
+    "tuned": Recipe("Self-tuning ELM", _pair("elmtutor:ELM{}CV"), ["neurons"], size="max_hidden"),
+    "blend": Recipe("ELM blend", _pair("elmtutor:ELMBlend{}")),
+    "sta-elm": Recipe("STA-ELM", _ELM, [*_LAYER, "iterations"], {"solver": "sta"}),
+    "pinv-elm": Recipe("Pinv-ELM", _ELM, _LAYER, {"solver": "pinv"}),
+    "adam-elm": Recipe("Adam-ELM", _ELM, [*_LAYER, "alpha", "iterations"], {"solver": "adam"}),
+    "admm-elm": Recipe("ADMM-ELM", _ELM, [*_LAYER, "alpha", "iterations"], {"solver": "admm"}),
+    "bls": Recipe("BLS", _pair("elmtutor:BLS{}"), ["neurons", "alpha"], size="n_enhancement"),
+    "swarm": Recipe(
+        "Swarm-tuned ELM", _pair("elmtutor:SwarmELM{}"), [*_LAYER, "alpha", "optimizer", *_SEARCH]
+    ),
+    **{
+        f"{swarm}-elm": Recipe(
+            f"{swarm.upper()}-ELM",
+            _pair("elmtutor:SwarmELM{}"),
+            [*_LAYER, "alpha", *_SEARCH],
+            {"n_hidden": 100, "optimizer": swarm},
+        )
+        for swarm in _SWARMS
+    },
+    "kernel": Recipe("Kernel ELM", _pair("elmtutor:KernelELM{}"), ["alpha", "kernel"]),
+    "kelm": Recipe("KELM", _pair("elmtutor:KernelELM{}"), ["alpha", "kernel"]),
+    "bp": Recipe(
+        "BP network",
+        _pair("sklearn.neural_network:MLP{}"),
+        settings={"learning_rate_init": 0.003, "max_iter": 300},
+        grid={"hidden_layer_sizes": [(50,), (100, 100)], "alpha": [0.001, 1.0]},
+    ),
+    "svm": Recipe(
+        "SVM",
+        ("sklearn.svm:SVC", "sklearn.svm:SVR"),
+        grid={"C": [1, 10, 100], "gamma": [1 / 16, 1 / 4, 1, 4]},
+    ),
+    "forest": Recipe(
+        "Random forest",
+        _pair("sklearn.ensemble:RandomForest{}"),
+        grid={"max_features": ["sqrt", 0.7], "min_samples_leaf": [1, 5]},
+    ),
+    "boosting": Recipe(
+        "Gradient boosting",
+        _pair("sklearn.ensemble:HistGradientBoosting{}"),
+        settings={"l2_regularization": 1.0},  # or it can diverge on a class with very few rows
+        grid={"max_leaf_nodes": [6, 31], "min_samples_leaf": [5, 20]},
+    ),
+    "pls": Recipe(
+        "PLS",
+        ("elmtutor.lab.evaluation.pls:PLSClassifier", "sklearn.cross_decomposition:PLSRegression"),
+        grid={"n_components": [1, 2, 3, 4, 6, 8, 10, 12, 15, 20]},
+    ),
+    "linear": Recipe(
+        "Linear model",
+        ("sklearn.linear_model:LogisticRegression", "sklearn.linear_model:Ridge"),
+        settings={"max_iter": 1000},
+        grid={"alpha": STRENGTHS},
+    ),
+    "baseline": Recipe("Baseline", _pair("sklearn.dummy:Dummy{}"), grid={}),
 }
 
 
-def family_class(family: str, classify: bool) -> Any:
-    """Return the classifier or the regressor of one of FAMILIES."""
-    name = FAMILIES[family].format("Classifier" if classify else "Regressor")
-    return getattr(import_module(f"elmtutor.{ESTIMATORS[name]}"), name)
+def model_name(text: str) -> str:
+    """Spell a name as MODELS does."""
+    return "sta-elm" if text.lower() == "sta" else text.lower()
+
+
+def family_class(name: str, classify: bool) -> Any:
+    """Return the classifier or the regressor of one of MODELS."""
+    classifier, regressor = MODELS[name].classes
+    return resolve_name(classifier if classify else regressor)

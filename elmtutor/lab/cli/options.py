@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from elmtutor.models import FAMILIES
+from elmtutor.models import MODELS, model_name
 
 Keywords = dict[str, Any]  # passed on with **
 Flag = tuple[str, Keywords]  # the arguments of argparse's add_argument
@@ -21,9 +21,6 @@ ACTIVATIONS = ["sigmoid", "tanh", "relu", "sin", "hardlim", "gaussian"]
 SOLVERS = ["ridge", "pinv", "adam", "admm", "lbfgs", "sta", "sta-warm"]
 OPTIMIZERS = ["pso", "ga", "gwo", "ssa", "de", "sta"]
 KERNELS = ["gaussian", "laplace", "manhattan", "polynomial", "linear"]
-MODELS = list(
-    dict.fromkeys(["elm", "bp", "svm", "forest", "linear", "baseline", "boosting", *FAMILIES])
-)
 MAX_NEURONS = 20_000
 
 
@@ -100,7 +97,14 @@ TEST_ROWS = [
     flag("--test-target-file", "its targets, if they are apart", "FILE"),
 ]
 MODEL = [
-    flag("--model", "(default: elm)", choices=["elm", "kernel", "swarm", "blend"], default="elm"),
+    flag(
+        "--model",
+        f"one of {', '.join(name for name in MODELS if not MODELS[name].is_rival)} (default: elm)",
+        "NAME",
+        type=model_name,
+        choices=MODELS,
+        default="elm",
+    ),
     flag("--neurons", "size of the hidden layer (default: 100)", "N", type=size),
     flag("--activation", "the neurons' function (default: sigmoid)", choices=ACTIVATIONS),
     flag("--alpha", "the penalty, or loo to choose it (default: loo)", type=penalty),
@@ -108,23 +112,14 @@ MODEL = [
     flag("--iterations", "for an iterative solver or a swarm", "N", type=count),
     flag("--optimizer", "what searches a swarm's layer (default: pso)", choices=OPTIMIZERS),
     flag("--population", "the size of a swarm (default: 20)", "N", type=count),
-    flag("--kernel", "for --model kernel (default: gaussian)", choices=KERNELS),
+    flag("--kernel", "for a kernel ELM (default: gaussian)", choices=KERNELS),
     flag("--tune", "choose the settings from the training rows", action="store_true"),
     flag("--reduce", "make fewer features first", choices=["pca", "lda"]),
     flag("--components", "how many, or PCA's share of variance", "N", type=count_or_share),
     flag("--refit", "after testing, learn from every row", action="store_true"),
 ]
-# The flags of MODEL that go to the estimator, and the models that take each.
-SETTINGS = {
-    "neurons": ["elm", "swarm"],
-    "activation": ["elm", "swarm"],
-    "alpha": ["elm", "kernel", "swarm"],
-    "solver": ["elm"],
-    "iterations": ["elm", "swarm"],
-    "optimizer": ["swarm"],
-    "population": ["swarm"],
-    "kernel": ["kernel"],
-}
+# The flags of MODEL that go to the estimator.
+SETTINGS = list(dict.fromkeys(name for recipe in MODELS.values() for name in recipe.flags))
 SWEEP = [
     flag(
         "--neurons",
@@ -142,11 +137,12 @@ SWEEP = [
 COMPARISON = [
     flag(
         "--models",
-        f"from {', '.join(MODELS)} (default: the first six)",
+        f"from {', '.join(MODELS)} (default: elm bp svm forest linear baseline)",
         "NAME",
+        type=model_name,
         choices=MODELS,
         nargs="+",
-        default=MODELS[:6],
+        default=["elm", "bp", "svm", "forest", "linear", "baseline"],
     ),
     flag("--folds", "(default: 5)", "K", type=count),
     flag("--repeats", "draws of the folds (default: 3)", "N", type=count),
@@ -198,7 +194,7 @@ def given(args: object, names: Iterable[str]) -> Keywords:
 
 
 def _unsuited(name: str, args: Namespace) -> bool:
-    return getattr(args, name) is not None and args.model not in SETTINGS[name]
+    return getattr(args, name) is not None and name not in MODELS[args.model].flags
 
 
 # A refusal, and when it applies. An option that would have no effect is never passed over.
@@ -225,6 +221,12 @@ SPLIT_CLASHES: Clashes = {
     ),
 }
 MODEL_CLASHES: Clashes = {
+    "A model file cannot hold {model}. To score it, use elmtutor compare --models elm {model}.": (
+        lambda args: MODELS[args.model].is_rival
+    ),
+    "--optimizer is not for --model elm. For the paper's method, use --model sta-elm.": (
+        lambda args: args.optimizer == "sta" and args.model == "elm"
+    ),
     "--tune chooses the settings itself. Only --neurons, its limit, may stay.": (
         lambda args: args.tune and (args.model != "elm" or set(given(args, SETTINGS)) - {"neurons"})
     ),
@@ -241,8 +243,10 @@ MODEL_CLASHES: Clashes = {
     ),
     **{
         f"--{name} is not for --model {{model}}. Leave it out, or use --model "
-        f"{' or '.join(models)}.": partial(_unsuited, name)
-        for name, models in SETTINGS.items()
+        f"{next(model for model in MODELS if name in MODELS[model].flags)}.": partial(
+            _unsuited, name
+        )
+        for name in SETTINGS
     },
 }
 
@@ -337,8 +341,8 @@ COMMANDS = {
                 flag(
                     "names",
                     "functions, such as elmtrain and ridge; or one of elm_classifier, "
-                    "elm_regression, elm_plain and elm_core; or a chapter's notebook; or a "
-                    "model.npz",
+                    "elm_regression, sta-elm, kelm, pso-elm, elm_plain and elm_core; or a "
+                    "chapter's notebook; or a model.npz",
                     "NAME",
                     nargs="+",
                 ),

@@ -16,7 +16,7 @@ from elmtutor.lab.evaluation import checks, measures
 from elmtutor.lab.evaluation.scores import Scores, score_model, settings_of
 from elmtutor.lab.report import page, sections
 from elmtutor.lab.sheets.tables import Table
-from elmtutor.models import family_class
+from elmtutor.models import MODELS, family_class
 from elmtutor.notes import Note, Option, some
 
 Step = tuple[type[BaseEstimator], Keywords]
@@ -26,6 +26,12 @@ _OTHER_TARGET = Note(
     Option("target_file"),
     ". If the target is not the last column, name it with ",
     Option("target"),
+    ".",
+)
+_NOT_THE_PAPER = Note(
+    "Here STA searches the hidden layer, and ridge finds the output weights. That is not the "
+    "paper's STA-ELM, in which STA searches the output weights: for that, use ",
+    Option("model", "sta-elm"),
     ".",
 )
 _IMPORTS = {
@@ -40,6 +46,8 @@ _IMPORTS = {
 def run(job: Job) -> None:
     args, words, study = job.args, page.Words(job.args.lang), Study(job)
     train, test = study.train, study.test
+    if args.optimizer == "sta":
+        job.tell([_NOT_THE_PAPER])
     if args.reduce:
         _check_reduction(train, args.reduce == "lda", args.components or 1)
     model = _fit(study)
@@ -100,18 +108,12 @@ def _steps(study: Study) -> list[Step]:
         ],
         "lda": [(LinearDiscriminantAnalysis, {"n_components": args.components})],
     }
-    renamed = {"neurons": "max_hidden" if args.tune else "n_hidden"}
-    flags = given(study, ["class_weight"]) | given(args, SETTINGS)
-    settings = {renamed.get(flag, flag): value for flag, value in flags.items()}
-    if args.model == "elm" and args.iterations:
-        settings["solver_options"] = {"iterations": settings.pop("iterations")}
+    name = "tuned" if args.tune else args.model
+    settings = given(study, ["class_weight"]) | given(args, SETTINGS) | {"random_state": args.seed}
     return [
         (TableEncoder, {**impute, "sheet_columns": study.table.columns}),
         *reductions[args.reduce],
-        (
-            family_class("tuned" if args.tune else args.model, study.classify),
-            {**settings, "random_state": args.seed},
-        ),
+        (family_class(name, study.classify), MODELS[name].parameters(**settings)),
     ]
 
 

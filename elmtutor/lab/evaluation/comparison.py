@@ -11,16 +11,7 @@ import numpy as np
 import pandas as pd
 import scipy.stats
 from numpy.typing import ArrayLike
-from sklearn import (
-    compose,
-    dummy,
-    ensemble,
-    linear_model,
-    multioutput,
-    neural_network,
-    preprocessing,
-    svm,
-)
+from sklearn import compose, ensemble, linear_model, multioutput, preprocessing, svm
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, check_cv, cross_validate
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -28,10 +19,10 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from elmtutor import ELMClassifier, ELMRegressor, TableEncoder
+from elmtutor import TableEncoder
 from elmtutor.lab.evaluation.measures import Answers, headline
 from elmtutor.lab.sheets.targets import guess_task
-from elmtutor.models import FAMILIES, family_class
+from elmtutor.models import MODELS, STRENGTHS, family_class, model_name
 from elmtutor.models.checks import as_rows
 from elmtutor.models.folds import Fold, Split, Splitter, enough, folds_from, learnable
 from elmtutor.models.settings import check_settings, one_of
@@ -39,43 +30,6 @@ from elmtutor.notes import Option, refusal
 
 Model: TypeAlias = str | BaseEstimator
 SEARCH_ROWS = 4000  # a search on more rows than this takes too long
-_STRENGTHS = [0.01, 0.1, 1, 10, 100]
-# Name -> the classifier, the regressor, the settings that both keep, and those that they search.
-RIVALS: dict[str, tuple[type[BaseEstimator], type[BaseEstimator], dict, dict]] = {
-    "elm": (
-        ELMClassifier,
-        ELMRegressor,
-        {},
-        {"n_hidden": [50, 500], "weight_scale": [0.5, 2], "alpha": [1e-5, 1e-3, 0.1, 10]},
-    ),
-    "baseline": (dummy.DummyClassifier, dummy.DummyRegressor, {}, {}),
-    "linear": (
-        linear_model.LogisticRegression,
-        linear_model.Ridge,
-        {"max_iter": 1000},
-        {"alpha": _STRENGTHS},
-    ),
-    "bp": (
-        neural_network.MLPClassifier,
-        neural_network.MLPRegressor,
-        {"learning_rate_init": 0.003, "max_iter": 300},
-        {"hidden_layer_sizes": [(50,), (100, 100)], "alpha": [0.001, 1.0]},
-    ),
-    "svm": (svm.SVC, svm.SVR, {}, {"C": [1, 10, 100], "gamma": [1 / 16, 1 / 4, 1, 4]}),
-    "forest": (
-        ensemble.RandomForestClassifier,
-        ensemble.RandomForestRegressor,
-        {},
-        {"max_features": ["sqrt", 0.7], "min_samples_leaf": [1, 5]},
-    ),
-    "boosting": (
-        ensemble.HistGradientBoostingClassifier,
-        ensemble.HistGradientBoostingRegressor,
-        {"l2_regularization": 1.0},  # without one, it can diverge on a class with very few rows
-        {"max_leaf_nodes": [6, 31], "min_samples_leaf": [5, 20]},
-    ),
-}
-MODELS = list(dict.fromkeys([*RIVALS, *FAMILIES]))
 _SHOWN = {True: ["accuracy", "balanced_accuracy", "macro_f1"], False: ["rmse", "mae", "r2"]}
 _INNER_FOLDS = 3
 
@@ -175,15 +129,20 @@ def rival(
     name: str, classify: bool, shape: tuple[int, int], folds: list[Fold], scoring: str, seed: int
 ) -> GridSearchCV:
     """Return a model that chooses its settings on these folds. `shape` is (features, targets)."""
-    classifier, regressor, settings, grid = RIVALS[name]
-    model = (classifier if classify else regressor)(**settings)
+    model, grid = (
+        family_class(name, classify)(**MODELS[name].settings),
+        dict(MODELS[name].grid or {}),
+    )
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
     if "gamma" in grid:  # squared distances grow with the features
-        grid = grid | {"gamma": [gamma / shape[0] for gamma in grid["gamma"]]}
+        grid["gamma"] = [gamma / shape[0] for gamma in grid["gamma"]]
+    if "n_components" in grid:
+        most = min(shape[0], *(len(train) - 1 for train, _ in folds))
+        grid["n_components"] = sorted({min(count, most) for count in grid["n_components"]})
     if isinstance(model, linear_model.LogisticRegression):
         # Its setting is C up to scikit-learn 1.9, and alpha = 1/C from then on.
-        grid = {"alpha": _STRENGTHS[::-1]} if "alpha" in model.get_params() else {"C": _STRENGTHS}
+        grid = {"alpha": STRENGTHS[::-1]} if "alpha" in model.get_params() else {"C": STRENGTHS}
     path = "model__"
     if shape[1] > 1 and isinstance(model, svm.SVR | ensemble.HistGradientBoostingRegressor):
         model, path = multioutput.MultiOutputRegressor(model), f"{path}estimator__"
@@ -227,7 +186,8 @@ def _summary(runs: pd.DataFrame, measure: str, test_to_train: float) -> pd.DataF
 def _named(models: Mapping[str, Model] | Iterable[Model]) -> dict[str, Model]:
     if isinstance(models, str | BaseEstimator):
         raise TypeError('models must be a list or a dict, such as ["elm", "svm"].')
-    listed = list(models.values() if isinstance(models, Mapping) else models)
+    given = models.values() if isinstance(models, Mapping) else models
+    listed = [model_name(model) if isinstance(model, str) else model for model in given]
     for model in listed:
         if not hasattr(model, "get_params"):
             one_of(*MODELS).check("A model that is no estimator", model)
@@ -286,7 +246,7 @@ def _score(
     train, classify, options = fold[0], measure != "rmse", {}
     weighting = {"class_weight": "balanced"} if measure == "balanced_accuracy" else {}
     encoder = TableEncoder(impute=True)
-    if isinstance(model, str) and model in RIVALS:
+    if isinstance(model, str) and MODELS[model].grid is not None:
         shape = len(encoder.fit(X.take(train, axis=0)).get_feature_names_out()), np.size(y[0])
         inner = _inner_folds(apart.take(train), y[train], classify, seed)
         scoring = measure if classify else "neg_mean_squared_error"
@@ -296,7 +256,12 @@ def _score(
             options = {"gridsearchcv__model__sample_weight": weights}
     else:
         estimator = (
-            make_pipeline(encoder, family_class(model, classify)(**weighting, random_state=seed))
+            make_pipeline(
+                encoder,
+                family_class(model, classify)(
+                    **MODELS[model].parameters(**weighting, random_state=seed)
+                ),
+            )
             if isinstance(model, str)
             else clone(model)
         )

@@ -35,23 +35,14 @@ from elmtutor.lab.report.page import (
 )
 from elmtutor.lab.sheets.series import SeriesSheet
 from elmtutor.lab.sheets.tables import Table
+from elmtutor.models import MODELS
 from elmtutor.notes import Note
 from elmtutor.plots.confusion import shorten
 from elmtutor.sweeps import summarise
 
 # The names that `compare` and a backtest give their models, and the titles that a reader sees.
 _TITLES = {
-    "elm": "ELM",
-    "tuned": "Self-tuning ELM",
-    "kernel": "Kernel ELM",
-    "swarm": "Swarm-tuned ELM",
-    "blend": "ELM blend",
-    "bp": "BP network",
-    "svm": "SVM",
-    "forest": "Random forest",
-    "boosting": "Gradient boosting",
-    "linear": "Linear model",
-    "baseline": "Baseline",
+    **{name: recipe.title for name, recipe in MODELS.items()},
     "seasonal naive": "Seasonal naive",
     "naive": "Naive",
 }

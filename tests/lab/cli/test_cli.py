@@ -14,10 +14,9 @@ from elmtutor import read_table
 from elmtutor.core.hidden import ACTIVATIONS
 from elmtutor.core.kernel import KERNELS
 from elmtutor.lab.cli import COMMANDS, build_parser, options
-from elmtutor.lab.evaluation.comparison import MODELS
 from elmtutor.lab.sheets import formats as grid
 from elmtutor.lab.sheets.series import read_series
-from elmtutor.models import family_class
+from elmtutor.models import MODELS, family_class
 from elmtutor.models.settings import MAX_NEURONS
 from elmtutor.models.solvers import SOLVERS
 from elmtutor.models.swarm import OPTIMIZERS
@@ -36,6 +35,9 @@ def reference(name):
         ("train --nuerons 5", 2, "unrecognized arguments"),
         ("sweep --neurons 5 20001", 2, "from 1 to 20,000"),
         ("train --model kernel --neurons 5", 1, "not for --model kernel"),
+        ("train --model SVM", 1, "elmtutor compare --models elm svm"),
+        ("train --model sta --alpha 1", 1, "not for --model sta-elm"),
+        ("train --optimizer sta", 1, "use --model sta-elm"),
         ("compare --time date", 1, "needs --split time"),
         ("train absent.csv", 1, "no file absent.csv"),
         ("sweep here.csv --target-file absent.csv", 1, "no file absent.csv"),
@@ -59,17 +61,16 @@ def test_the_choices_match_the_package():
     assert set(options.ACTIVATIONS) == set(ACTIVATIONS)
     assert set(options.SOLVERS) == set(SOLVERS)
     assert set(options.OPTIMIZERS) == set(OPTIMIZERS) and set(options.KERNELS) == set(KERNELS)
-    assert set(options.MODELS) == set(MODELS) and options.MAX_NEURONS == MAX_NEURONS
+    assert options.MAX_NEURONS == MAX_NEURONS
     taken = {name for f in (read_table, read_series) for name in inspect.signature(f).parameters}
     assert set(options.READING) == taken - {"path", "like", "layout", "step"}
 
 
-@pytest.mark.parametrize("model", ["elm", "kernel", "swarm", "blend"])
-def test_a_model_takes_the_flags_that_its_estimator_has(model):
-    names = {"n_hidden": "neurons", "solver_options": "iterations"}
-    own = {names.get(name, name) for name in family_class(model, True)().get_params()}
-    taken = {flag for flag, models in options.SETTINGS.items() if model in models}
-    assert taken == own & set(options.SETTINGS)
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_is_in_the_reference_and_has_the_settings_that_its_flags_give(name):
+    settings = MODELS[name].parameters(**dict.fromkeys(MODELS[name].flags, 5))
+    assert set(settings) <= set(family_class(name, True)().get_params())
+    assert f"`{name}`" in reference("cli")
 
 
 def test_the_reference_has_every_flag_and_no_other(elmtutor):

@@ -256,3 +256,20 @@ def test_dry_bean_needs_no_options(train):
     metrics = train(path).metrics
     assert metrics["test_accuracy"] >= 0.915
     assert "SEKER" in metrics["classes"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "facts"),
+    [
+        ("sta --iterations 3", {"estimator": "ELMClassifier", "solver": "sta", "neurons": 100}),
+        ("GA-ELM --iterations 2", {"estimator": "SwarmELMClassifier", "optimizer": "ga"}),
+        ("bls --neurons 7", {"estimator": "BLSClassifier", "neurons": 107}),
+    ],
+)
+def test_models_are_named_as_in_papers(train, flags, facts):
+    assert facts.items() <= train("--model", *flags.split()).metrics["model"].items()
+
+
+def test_a_swarm_of_sta_says_that_it_is_not_the_papers_method(train):
+    said = train("--model", "swarm", "--optimizer", "sta", "--iterations", 2).out
+    assert "searches the hidden layer" in said and "--model sta-elm" in said
