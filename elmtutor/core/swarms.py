@@ -19,7 +19,7 @@ def random_search(
 ) -> tuple[Vector, Vector]:
     """Draw new points and keep the best. A search that cannot beat this has learnt nothing."""
     rng = np.random.default_rng(seed)
-    x, values, history = start.astype(float), f(start), []
+    x, values, history = _inside(start, bound), f(start), []
     for _ in range(iterations):
         trial = rng.uniform(-bound, bound, x.shape)
         x, values = _better_of(x, values, trial, f(trial))
@@ -35,7 +35,7 @@ def ga(
     f takes points as rows and returns their values. Returns the best point and the history.
     """
     rng = np.random.default_rng(seed)
-    x, values, history = start.astype(float), f(start), []
+    x, values, history = _inside(start, bound), f(start), []
     size, n = x.shape
     for _ in range(iterations):
         rivals = rng.integers(size, size=(2, 2, size))  # the fitter of two becomes a parent
@@ -57,7 +57,7 @@ def pso(
     f takes points as rows and returns their values. Returns the best point and the history.
     """
     rng = np.random.default_rng(seed)
-    x, speed, history = start.astype(float), np.zeros(start.shape), []
+    x, speed, history = _inside(start, bound), np.zeros(start.shape), []
     best, values = x, f(x)
     for _ in range(iterations):
         own, social = rng.random((2, *x.shape))
@@ -78,7 +78,7 @@ def gwo(
     f takes points as rows and returns their values. Returns the best point and the history.
     """
     rng = np.random.default_rng(seed)
-    x, history = start.astype(float), []
+    x, history = _inside(start, bound), []
     leaders, values = _fittest(x, f(x), 3)
     for a in np.linspace(2, 0, iterations, endpoint=False):
         A, C = rng.uniform(-a, a, (3, *x.shape)), rng.uniform(0, 2, (3, *x.shape))
@@ -97,7 +97,7 @@ def ssa(
     f takes points as rows and returns their values. Returns the best point and the history.
     """
     rng = np.random.default_rng(seed)
-    x, values, history = start.astype(float), f(start), []
+    x, values, history = _inside(start, bound), f(start), []
     size, producers = len(x), max(1, len(x) // 5)
     rank = np.arange(1, size + 1)[:, None]
     for _ in range(iterations):
@@ -120,6 +120,26 @@ def ssa(
     return x[values.argmin()], np.array(history)
 
 
+def woa(
+    f: Fitness, start: Matrix, iterations: int, seed: Seed = None, bound: float = 1.0
+) -> tuple[Vector, Vector]:
+    """Whale optimiser: each whale spirals round the best place, or closes in on it or on another.
+
+    f takes points as rows and returns their values. Returns the best point and the history.
+    """
+    rng = np.random.default_rng(seed)
+    x, history = _inside(start, bound), []
+    best, value = _fittest(x, f(x), 1)
+    for a in np.linspace(2, 0, iterations, endpoint=False):
+        A, C, turn, coin = rng.uniform([-a, 0, -1, 0], [a, 2, 1, 1], (len(x), 4)).T[:, :, None]
+        prey = np.where(np.abs(A) < 1, best, x[rng.integers(len(x), size=len(x))])
+        spiral = best + np.abs(best - x) * np.exp(turn) * np.cos(2 * np.pi * turn)
+        x = np.where(coin < 0.5, prey - A * np.abs(C * prey - x), spiral).clip(-bound, bound)
+        best, value = _fittest(np.vstack([best, x]), np.append(value, f(x)), 1)
+        history.append(value[0])
+    return best[0], np.array(history)
+
+
 def de(
     f: Fitness, start: Matrix, iterations: int, seed: Seed = None, bound: float = 1.0
 ) -> tuple[Vector, Vector]:
@@ -128,7 +148,7 @@ def de(
     f takes points as rows and returns their values. Returns the best point and the history.
     """
     rng = np.random.default_rng(seed)
-    x, values, history = start.astype(float), f(start), []
+    x, values, history = _inside(start, bound), f(start), []
     size, n = x.shape
     for _ in range(iterations):
         others = np.argsort(rng.random((size, size)) + np.eye(size), axis=1)  # itself comes last
@@ -138,6 +158,13 @@ def de(
         x, values = _better_of(x, values, trial, f(trial))
         history.append(values.min())
     return x[values.argmin()], np.array(history)
+
+
+def _inside(start: Matrix, bound: float) -> Matrix:
+    """Refuse a start outside the box, which the first step would quietly squash into it."""
+    if (reach := np.abs(start).max()) > bound:
+        raise ValueError(f"start reaches ±{reach:g}, but bound is {bound:g}. Give a larger bound.")
+    return start.astype(float)
 
 
 def _better_of(x: Matrix, values: Vector, trial: Matrix, found: Vector) -> tuple[Matrix, Vector]:

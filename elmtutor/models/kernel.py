@@ -1,11 +1,11 @@
 """The kernel ELM: a neuron on each training row, and nothing drawn at random.
 
-It chooses its width and penalty on folds, by walking downhill on a grid.
+It chooses its width and penalty on folds, by walking downhill on a grid or with a swarm.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,15 +21,18 @@ from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.settings import RandomState, size_or
 from elmtutor.models.solvers.problem import Solution, Task
 from elmtutor.models.solvers.sums import cholesky_with_retry
+from elmtutor.models.swarm import Optimizer, optimised
 from elmtutor.models.targets import HeldOut
 from elmtutor.models.trials import Trials
 
 _TRIAL_ROWS = 1500  # a trial's cost grows with the cube of its rows
+_SWARM_ROWS = 600  # a swarm makes ten times as many trials
 _METRIC_ROWS = 2000
 _CANDIDATES_PER_LANDMARK = 5
 _BLOCK_ROWS = 4000
 # A place (i, j) on the grid is width = mean gap × 2^i, and α = 10^(j / 2). A wider kernel needs a
 # smaller penalty, so the valley runs along a diagonal.
+_LOWEST, _HIGHEST = np.array([[-8, -16], [8, 6]])
 _STEPS = [(0, -2), (2, -2), (-2, 2), (0, 2), (-2, 0)], [(0, -1), (1, -1), (-1, 1), (0, 1)]
 
 
@@ -49,12 +52,18 @@ class Choice(NamedTuple):
     held_out: HeldOut
 
 
+Trial = Callable[[float, float], Choice]
+
+
 @dataclass(eq=False, repr=False)
 class _Kernel(Network):
     kernel: str = "gaussian"
     _: KW_ONLY
     width: float | str = "auto"
     alpha: float | str = "auto"
+    optimizer: str | Optimizer | None = None
+    population: int = 10
+    iterations: int = 20
     degree: int = 3
     metric: str | None = None
     metric_rounds: int = 2
@@ -69,8 +78,12 @@ class _Kernel(Network):
     def _learn(self, task: Task) -> tuple[KernelLayer, Solution]:
         shape = Shape(*(getattr(self, name) for name in Shape._fields))
         width, alpha = (None if isinstance(v, str) else float(v) for v in (self.width, self.alpha))
-        width, held_out = width or (1.0 if self.kernel == "linear" else None), None
-        if width is None or alpha is None or task.classify:
+        width, held_out, history = width or (1.0 if self.kernel == "linear" else None), None, None
+        if self.optimizer is not None:
+            grid = _grid(kernel_trials(task, _SWARM_ROWS), shape, width, alpha)
+            best, history = optimised(self, partial(_fitness, grid), 2, task)
+            width, alpha, held_out = grid(*_place(best))
+        elif width is None or alpha is None or task.classify:
             given = width is not None and alpha is not None  # then only to calibrate probabilities
             trials = kernel_trials(task, _TRIAL_ROWS // 4 if given else _TRIAL_ROWS)
             width, alpha, held_out = choose(trials, shape, width, alpha)
@@ -89,7 +102,7 @@ class _Kernel(Network):
         else:
             layer = _with_landmarks(different, layer, alpha, self.n_landmarks)
             beta = _on_landmarks(task, layer, alpha)
-        return layer, Solution(beta, alpha, held_out)
+        return layer, Solution(beta, alpha, held_out, history)
 
 
 def kernel_weights(omega: Matrix, T: Matrix, weight: Vector, alpha: float) -> Matrix:
@@ -147,7 +160,14 @@ def kernel_trials(task: Task, most_rows: int) -> Trials:
 def choose(
     trials: Trials, shape: Shape, width: float | None = None, alpha: float | None = None
 ) -> Choice:
-    """Find the width and the penalty, unless given. Each fold learns its own metric."""
+    """Find the width and the penalty, unless given."""
+    grid = _grid(trials, shape, width, alpha)
+    free = width is None and shape.kernel != "linear", alpha is None
+    return grid(*_downhill(cache(lambda i, j: grid(i, j).held_out.error()), free))
+
+
+def _grid(trials: Trials, shape: Shape, width: float | None, alpha: float | None) -> Trial:
+    """Return the function that tries a place on the grid. Each fold learns its own metric."""
     gaps = []
     for seen, unseen in trials.scaled(shape.scaling):
         metric = _metric(shape, seen.X, seen.y)
@@ -161,7 +181,7 @@ def choose(
     rough = [[part.clip(max=1e30).astype(np.float32) for part in pair] for pair in gaps if bounded]
 
     @cache
-    def at(i: int, j: int) -> Choice:
+    def at(i: float, j: float) -> Choice:
         span = width or usual * 2.0**i
         penalty = trials.copies * 10 ** (j / 2) if alpha is None else alpha
         scores, tables = [], rough if bounded and penalty >= drowning else gaps
@@ -170,8 +190,18 @@ def choose(
             scores.append(new @ kernel_weights(own, seen.y, seen.weight, penalty))
         return Choice(span, penalty, trials.held_out(scores))
 
-    free = width is None and shape.kernel != "linear", alpha is None
-    return at(*_downhill(cache(lambda i, j: at(i, j).held_out.error()), free))
+    return at
+
+
+def _place(point: Vector) -> Vector:
+    """Stretch a swarm's box, from −1 to 1, over the grid."""
+    return _LOWEST + (point.clip(-1, 1) + 1) / 2 * (_HIGHEST - _LOWEST)
+
+
+def _fitness(grid: Trial, points: Matrix) -> Vector:
+    """Return each point's RMSE of the scores on the validation rows."""
+    tried = (grid(*_place(point)).held_out for point in points)
+    return np.sqrt([each.squares() / each.weight.sum() / each.T.shape[1] for each in tried])
 
 
 def _downhill(error: Callable[[int, int], np.ndarray], free: tuple[bool, bool]) -> tuple[int, int]:
@@ -182,7 +212,9 @@ def _downhill(error: Callable[[int, int], np.ndarray], free: tuple[bool, bool]) 
         untried = steps.copy()
         while untried:
             across, up = untried.pop(0)
-            on_grid = -8 <= i + across <= 8 and -16 <= j + up <= 6
+            on_grid = (
+                _LOWEST[0] <= i + across <= _HIGHEST[0] and _LOWEST[1] <= j + up <= _HIGHEST[1]
+            )
             if on_grid and error(i + across, j + up) < 0.998 * error(i, j):
                 i, j = i + across, j + up
                 steps.insert(0, (across, up))  # the same way is the likeliest next
@@ -207,6 +239,12 @@ class KernelELMClassifier(_Kernel, Classifier):
     width, alpha : float or "auto", default "auto"
         "auto" chooses on up to four folds of at most 1,500 training rows. The literature's C is
         1 / alpha.
+    optimizer : str or function, optional
+        Let a swarm search for whichever of the two is "auto", as in PSO-KELM: any `optimizer` of
+        `SwarmELMClassifier`, on folds of at most 600 training rows. Its box spans 2⁻⁸ to 2⁸ times
+        the mean gap, and penalties from 1e-8 to 1000. By default a quicker walk covers that box.
+    population, iterations : int, default 10 and 20
+        For the optimiser.
     degree : int, default 3
     metric : {None, "diagonal", "full"}, default None
         Learn which features, or which mixtures of them, matter, and measure gaps along those. See
@@ -217,13 +255,15 @@ class KernelELMClassifier(_Kernel, Classifier):
         The most rows that get a neuron. With more rows than this, all of them still train, a
         block at a time, and memory depends on the landmarks alone.
     random_state : int, optional
-        The seed for the choice of landmarks. Nothing else is random.
+        The seed for the optimiser and the choice of landmarks. Nothing else is random.
     scaling, cv, class_weight
         As in `ELMClassifier`.
 
     Attributes
     ----------
     width_, alpha_ : float
+    history_ : array, or None
+        The optimiser's best validation RMSE of the scores, after each iteration.
     metric_ : array of shape (features,) or (features, directions), or None
     centres_ : array
         The training rows that have a neuron, scaled and stretched by the metric.

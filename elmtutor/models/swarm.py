@@ -58,9 +58,31 @@ OPTIMIZERS: dict[str, Optimizer] = {
     "ga": swarms.ga,
     "gwo": swarms.gwo,
     "ssa": swarms.ssa,
+    "woa": swarms.woa,
     "de": swarms.de,
     "sta": _sta,
 }
+
+
+def optimised(model: Network, f: swarms.Fitness, size: int, task: Task) -> tuple[Vector, Vector]:
+    """Minimise f in [−1, 1]ⁿ with a model's optimiser. Return the best point and the history."""
+    if not callable(search := model.optimizer):
+        one_of(*OPTIMIZERS).check("optimizer, unless it is a function,", search)
+        search = OPTIMIZERS[search]
+    bar = progress(None, model.population * (model.iterations + 1), task.rows.verbose)
+
+    def counted(points: Matrix) -> Vector:
+        if np.shape(points)[1:] != (size,):
+            raise ValueError("The fitness takes a matrix with one point in each row, like `start`.")
+        bar.update(len(points))
+        return f(np.asarray(points))
+
+    with bar, one_blas_thread():
+        start = task.rng.uniform(-1, 1, (model.population, size))
+        found = search(counted, start, model.iterations, task.rng)
+    if not isinstance(found, tuple) or len(found) != 2 or np.shape(found[0]) != (size,):
+        raise ValueError(f"optimizer must return a point of {size} numbers, and a history.")
+    return np.asarray(found[0], float), np.asarray(found[1], float)
 
 
 @dataclass(eq=False, repr=False)
@@ -91,9 +113,6 @@ class _Swarm(Network):
         return layer, replace(solution, held_out=HeldOut(H @ fit.output_weights, T, weight))
 
     def _search(self, task: Task) -> tuple[RandomLayer, Solution]:
-        if not callable(search := self.optimizer):
-            one_of(*OPTIMIZERS).check("optimizer, unless it is a function,", search)
-            search = OPTIMIZERS[search]
         rng, size = task.rng, (self.n_features_in_ + 1) * self.n_hidden
         if size * self.population > MAX_NUMBERS:
             limit = f"features × neurons × population may be at most {MAX_NUMBERS:,}. Lower "
@@ -106,19 +125,8 @@ class _Swarm(Network):
             return RandomLayer(scaler.scaling, scaler.constants, W, b, *kind)
 
         fitness = _Fitness(task, layer_at(rng.uniform(-1, 1, size)), self.alpha, self.weight_scale)
-        bar = progress(None, self.population * (self.iterations + 1), self.verbose)
-
-        def counted(points: Matrix) -> Vector:
-            bar.update(len(points))
-            return fitness(points)
-
-        with bar, one_blas_thread():
-            found = search(
-                counted, rng.uniform(-1, 1, (self.population, size)), self.iterations, rng
-            )
-        if not isinstance(found, tuple) or len(found) != 2 or np.shape(found[0]) != (size,):
-            raise ValueError(f"optimizer must return a point of {size} numbers, and a history.")
-        layer, history = layer_at(np.asarray(found[0], float)), np.asarray(found[1], float)
+        best, history = optimised(self, fitness, size, task)
+        layer = layer_at(best)
         return layer, replace(ridge(task.with_layer(layer, self.alpha)), history=history)
 
 
@@ -157,11 +165,9 @@ class _Fitness:
 
     def __call__(self, points: Matrix) -> Vector:
         n_hidden, (n_features, n_rows) = self.layer.size, self.X.shape
-        if np.ndim(points) != 2 or np.shape(points)[1] != (n_features + 1) * n_hidden:
-            raise ValueError("The fitness takes a matrix with one point in each row, like `start`.")
         step, errors = max(1, CACHED_CELLS // (n_rows * n_hidden)), []
         for start in range(0, len(points), step):  # their neurons together, as one wide layer
-            layer = _neurons(np.asarray(points[start : start + step]), n_features, self.scale)
+            layer = _neurons(points[start : start + step], n_features, self.scale)
             W, b = (array.astype(self.dtype) for array in layer)
             H = hidden_output(W.T, self.X, b[:, None], self.layer.activation)
             errors.append(self._errors(H.reshape(-1, n_hidden, n_rows)))
@@ -204,10 +210,12 @@ class SwarmELMClassifier(_Swarm, Classifier):
     Parameters
     ----------
     n_hidden : int, default 30
-    optimizer : {"pso", "ga", "gwo", "ssa", "de", "sta"} or function, default "pso"
-        Particle swarm, a genetic algorithm, grey wolves, sparrows, differential evolution or the
-        state transition algorithm. Your own is called as `optimizer(f, start, iterations, rng)`,
-        like those of `elmtutor.core.swarms`. A model file keeps only its name.
+    optimizer : {"pso", "ga", "gwo", "ssa", "woa", "de", "sta"} or function, default "pso"
+        Particle swarm, a genetic algorithm, grey wolves, sparrows, whales, differential evolution
+        or the state transition algorithm. "sta" searches the hidden layer too, so it is not
+        STA-ELM, which is `ELMClassifier(solver="sta")`. Your own is called as
+        `optimizer(f, start, iterations, rng)`, like those of `elmtutor.core.swarms`, and searches
+        the box from −1 to 1. A model file keeps only its name.
     population : int, default 20
         At least 4.
     iterations : int, default 50

@@ -19,7 +19,7 @@ Flag = tuple[str, Keywords]  # the arguments of argparse's add_argument
 # Copies of what the heavy modules define. A test keeps them equal.
 ACTIVATIONS = ["sigmoid", "tanh", "relu", "sin", "hardlim", "gaussian"]
 SOLVERS = ["ridge", "pinv", "adam", "admm", "lbfgs", "sta", "sta-warm"]
-OPTIMIZERS = ["pso", "ga", "gwo", "ssa", "de", "sta"]
+OPTIMIZERS = ["pso", "ga", "gwo", "ssa", "woa", "de", "sta"]
 KERNELS = ["gaussian", "laplace", "manhattan", "polynomial", "linear"]
 MAX_NEURONS = 20_000
 

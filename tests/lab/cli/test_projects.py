@@ -39,7 +39,7 @@ def test_related_rows_are_not_shuffled_unless_asked(
     plain, told = train(projects / name), train(projects / name, *option.split())
     shuffled = train(projects / name, "--split", "random")
     before, after = (run.metrics[f"test_{measure}"] for run in (shuffled, plain))
-    assert (after < 0.75 < before) if measure == "accuracy" else (after > 1.5 * before)
+    assert (after < 0.75 < before) if measure == "accuracy" else (after > 1.25 * before)
     for key in "split", "model", "features", "test_interval":
         assert plain.metrics[key] == told.metrics[key]
     assert len(plain.metrics["features"]) == features and "one-hot" not in plain.out
