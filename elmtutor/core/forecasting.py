@@ -1,6 +1,8 @@
-"""A series as a table of windows, the forecasts to beat, and the scores of forecasting."""
+"""Forecasting: lag windows, random kernels in time, the forecasts to beat, and the scores."""
 
 import numpy as np
+import scipy.linalg
+import scipy.special
 
 from elmtutor.core.arrays import Matrix, Vector
 
@@ -39,3 +41,72 @@ def naive_error(history: Vector, season: int = 1) -> float:
 def mase(true: Matrix, forecast: Matrix, history: Vector, season: int = 1) -> float:
     """Return the mean absolute error, as a multiple of the training series' `naive_error`."""
     return float(np.mean(np.abs(true - forecast))) / naive_error(history, season)
+
+
+def time_kernels(length: int, season: int = 1) -> dict[str, Matrix]:
+    """Return kernels between the times 1 to `length`. Each stands for one habit of a series.
+
+    With a season of 1, the last four are zero.
+    """
+    t = np.arange(1.0, length + 1)
+    gap = t - 1  # a Toeplitz matrix holds a function of the gap between two times
+    walk = np.minimum.outer(t, t)
+    pushes = np.tril(scipy.linalg.toeplitz((1 - 0.8**t) / 0.2))  # slopes that fade by 0.8 a step
+    same_phase = scipy.linalg.toeplitz((gap % season == 0) - 1 / season)
+    angle = 2 * np.pi * gap / season
+    wave = np.cos(angle)
+    return {
+        "drift": np.outer(t, t),
+        "random walk": walk,
+        "damped trend": pushes @ pushes.T,
+        "noise": np.eye(length),
+        "slow noise": scipy.linalg.toeplitz(0.9**gap),
+        "fixed season": same_phase,
+        "changing season": same_phase * walk / season,
+        "smooth season": scipy.linalg.toeplitz(wave + np.cos(2 * angle) / 2) * (season > 2),
+        "cycle": scipy.linalg.toeplitz(wave * 0.6 ** (gap / season)) * (season > 2),
+    }
+
+
+def kernel_forecast(K: Matrix, Z: Matrix) -> tuple[Vector, Matrix, Matrix]:
+    """Continue each column of Z, (n, columns), by a kernel ELM whose input is the time.
+
+    K is the kernel between all the times: n known ones, then those ahead. Return each column's
+    log evidence, and its forecasts and their variances, both (steps ahead, columns).
+    """
+    n = len(Z)
+    L = scipy.linalg.cholesky(K.T, lower=True, check_finite=False)  # LAPACK reads by columns
+    # Each value's surprise, given those before it.
+    surprises = scipy.linalg.solve_triangular(L[:n, :n], Z, lower=True, check_finite=False)
+    # The first value only sets the level. The tiny number keeps a flat series from log(0).
+    size = (surprises**2).sum(axis=0) / (n - 1) + 1e-300
+    evidence = -(n - 1) / 2 * np.log(size) - np.log(L.diagonal()[:n]).sum()
+    return evidence, L[n:, :n] @ surprises, np.outer((L[n:, n:] ** 2).sum(axis=1), size)
+
+
+def average_by_evidence(
+    evidence: Matrix, means: Matrix, variances: Matrix
+) -> tuple[Matrix, Matrix]:
+    """Return the mean and the variance of forecasts, each weighted by exp(its log evidence).
+
+    The first axis runs over the forecasts. Where they disagree, the variance grows.
+    """
+    shares = scipy.special.softmax(evidence, axis=0)[:, None]
+    mean = np.sum(shares * means, axis=0)
+    return mean, np.sum(shares * (variances + (means - mean) ** 2), axis=0)
+
+
+def clearest_event(K: Matrix, z: Vector) -> tuple[Vector, float]:
+    """Return the lone spike or lasting step that z shows most clearly, and its t statistic.
+
+    K is the kernel between all the times, known and ahead. The event has a value for each.
+    """
+    n = len(z)
+    # A jump in the last value could be either. It counts as a spike until the next value comes.
+    events = np.hstack([np.eye(len(K), n), np.tri(len(K), n - 1)[:, 2:]])
+    L = np.linalg.cholesky(K[:n, :n])
+    surprises = scipy.linalg.solve_triangular(L, z, lower=True)
+    marks = scipy.linalg.solve_triangular(L, events[:n], lower=True)
+    explained = (surprises @ marks) ** 2 / np.sum(marks**2, axis=0)
+    rest = max(surprises @ surprises - explained.max(), 1e-200) / (n - 2)
+    return events[:, explained.argmax()], float(np.sqrt(explained.max() / rest))

@@ -1,73 +1,66 @@
-"""An ELM that continues a series: the last values go in, and all of the next ones come out."""
+"""An ELM that continues a series: random kernels for a short one, lag windows for a long one."""
 
+import copy
+import warnings
 from collections import Counter
-from collections.abc import Iterator
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-import scipy.stats
 from numpy.typing import ArrayLike
-from scipy.optimize import isotonic_regression
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
-from elmtutor.core.arrays import Matrix, Vector
+from elmtutor.core.arrays import Matrix
 from elmtutor.core.forecasting import naive_error, seasonal_naive, smape
-from elmtutor.forecasting.calendar import Forecast, History, numbers_of
-from elmtutor.forecasting.search import (
-    FEWEST_WINDOWS,
-    MAX_LAGS,
-    MAX_WINDOWS,
-    Contest,
-    find_season,
-    held_back,
-    output_weights,
-)
-from elmtutor.forecasting.windows import (
-    ANCHORS,
-    Layout,
-    Windows,
-    habits_of,
-    in_own_units,
-    window_features,
-)
+from elmtutor.forecasting import kernels, windows
+from elmtutor.forecasting.habits import habits_of, has_jumped, in_other_units, suits_logs, wild
+from elmtutor.forecasting.history import Forecast, History, for_each, history_of
 from elmtutor.models.settings import MAX_NEURONS, RULES, RandomState, count, generator, one_of
-from elmtutor.notes import Note, Option, refusal
+from elmtutor.notes import Caution, Note, Option, refusal
+
+Inputs: TypeAlias = ArrayLike | list | None
 
 MAX_HORIZON = 2000
-_BACKTEST_WINDOWS = 3000
-_LEVELS = np.linspace(0, 1, 201)
+_FEWEST_VALUES = 4
+_SHORT = 480  # values. Windows need more than this to beat the kernels
+_FURTHEST = 240  # steps that kernels forecast. Their cost grows with its cube
 _SETTINGS = {
-    "lags": count(MAX_LAGS),
-    "season": count(MAX_LAGS),
+    "lags": count(2000),
+    "season": count(2000),
     "n_hidden": count(MAX_NEURONS, at_least=0),
     "alpha": RULES["weight_scale"],
     "log": one_of(False, True),
 }
+_WINDOW_SETTINGS = {"lags", "n_hidden", "alpha"}
 
 
 class ELMForecaster(BaseEstimator):
     """Forecast one series or many, every step of the horizon at once.
 
-    The inputs are a window of the last values, less its level. They reach the outputs directly,
-    as in a linear model, and through relu neurons. What is "auto" is chosen on the last fifth of
-    each series, by mean absolute error. The winner is then fitted to all of it.
+    A series of up to 480 values, which is forty years of months, is continued by kernel ELMs in
+    time. Their kernels are random, and are averaged by their evidence. Longer series share
+    two networks that read a window of the last values, directly and through relu neurons. Those
+    are averaged by their errors on the last fifth of the data. Just after a sudden jump, which
+    networks cannot follow, the kernels stand in. To ask for windows, give `lags`, `n_hidden` or
+    `alpha`.
 
     A series is a list or array of numbers, oldest first, or a pandas Series. Several are a table
-    with a series in each column, or a list of series of any lengths. They share one network.
-    Forecasts have the same form, and an index of dates is continued.
+    with a series in each column, or a list of series of any lengths. Forecasts have the same
+    form. An index of dates is continued, with any regular holes, such as nights or Sundays.
+    A lone wild value is left out, with a warning. A positive series stays positive.
 
     Parameters
     ----------
     horizon : int, default 12
         How many steps to forecast, up to 2,000.
     lags : int or "auto", default "auto"
-        The length of the window. "auto" tries up to five, of at most 400.
+        The length of the window. "auto" takes up to 14 seasons, and at most 400 values.
     season : int or "auto", default "auto"
         The steps after which the pattern repeats, such as 12 for months. 1 means that none does.
+        "auto" weighs the evidence for what the dates and the values suggest.
     n_hidden : int or "auto", default "auto"
-        "auto" tries up to 2,000, and keeps none unless they gain more than chance would.
+        The neurons of each network. "auto" takes more for more data, up to 2,000.
     alpha : float or "auto", default "auto"
         The penalty, beside the mean squared error of a window.
     log : bool or "auto", default "auto"
@@ -76,13 +69,18 @@ class ELMForecaster(BaseEstimator):
 
     Attributes
     ----------
-    lags_, season_, n_hidden_ : int
+    season_ : int
+    lags_ : int
+        How many of the last values a forecast reads.
+    n_hidden_ : int
+        0 for kernels.
     log_ : bool
-    anchor_ : {"mean", "last", "season", "level"}
-        What is subtracted from each window.
+        Whether it works on logarithms alone. Otherwise kernels weigh them against plain values.
+    anchor_ : {"last", "season", "level"} or None
+        What the first network subtracts from each window. None for kernels.
     cv_results_ : DataFrame
-        The best linear model and each size, with their validation `error`. It is like MASE,
-        but for positive series it counts ratios as much as amounts.
+        Each network's `share` in the average, and its validation `error`, which is like MASE.
+        Kernels need no validation, so it then has no rows.
 
     Examples
     --------
@@ -116,174 +114,179 @@ class ELMForecaster(BaseEstimator):
         self,
         series: ArrayLike | list,
         *,
-        past: ArrayLike | None = None,
-        future: ArrayLike | None = None,
+        past: Inputs = None,
+        future: Inputs = None,
     ) -> Self:
         """Learn to continue the series.
 
         `past` and `future` are further inputs, with a column for each and a row for each time.
         `past` ends with the series, as measured weather does. `future` goes on for `horizon` more
-        rows, as a calendar does. Several series share them, and must then be equally long.
+        rows, as a calendar does. Several series share them, and must then be equally long. Or
+        give a list, with a DataFrame for each series.
         """
-        given = self._given()
-        self.__dict__.pop("output_weights_", None)  # a failed fit must leave no model
-        history = History.of(series)
-        positive = all(values.min() > 0 for values in history.values)
-        if given.get("log") and not positive:
-            raise ValueError("log=True needs values above 0.")
-        _check_length(history, self.horizon, given, holding_back=0)
-        self.horizon_ = int(self.horizon)
-        self.season_ = given.get("season") or find_season(history.values)
-        self.habits_ = habits_of(history.values, self.season_)
-        self.input_names_ = [
-            None if part is None else list(pd.DataFrame(part)) for part in (past, future)
-        ]
-        inputs = self._inputs(history, past, future)
-        self.input_mean_ = pd.DataFrame(inputs).mean().to_numpy()  # pandas passes over the blanks
-        spread = pd.DataFrame(inputs).std().to_numpy()
-        self.input_gain_ = 1 / np.where(spread > 1e-12 * np.abs(self.input_mean_), spread, np.inf)
-        windows = self._windows(history, inputs, self.habits_)
-
-        contest = Contest(windows, given.get("lags"), generator(self.random_state))
-        logs = [given["log"]] if "log" in given else [False, True] if positive else [False]
-        linear, *grown = contest.run(logs, given.get("n_hidden"), given.get("alpha"))
-        best = min(grown, key=lambda trial: trial.error, default=linear)
-        best = best if "n_hidden" in given else contest.winner(linear, best)
-        lines = [(trial.n_hidden, *trial.layout, trial.error) for trial in (linear, *grown)]
-        self.cv_results_ = pd.DataFrame(lines, columns=["n_hidden", *Layout._fields, "error"])
-        self.lags_, self.anchor_, self.log_, self.rescale_ = best.layout
-        self.n_hidden_ = best.n_hidden
-        self._measure_errors(contest, best.misses)
-
-        origins = windows.origins(windows.starts + self.lags_, windows.ends, MAX_WINDOWS)
-        self.input_weights_, self.biases_ = layer = contest.layer(
-            best.layout, best.n_hidden, len(origins)
-        )
-        recent = history.last(self.lags_)
-        self.recent_ = dict(vars(recent))
-        self.recent_inputs_ = inputs[-self.lags_ - self.horizon_ :]
-        sums = contest.sums(origins, best.layout, layer)
-        self.output_weights_ = output_weights(
-            sums, len(layer[0]) + 1, [best.n_hidden], best.penalties
-        )[0]
+        self.__dict__.pop("ahead_", None)  # a failed fit must leave no model
+        history, method = self._task(series, past, future, holding_back=0)
+        _tell_of_wild_values(history)
+        self._learn(history, method)
+        self.ahead_ = self._forecast(self.recent_, self.habits_, level=0.9)
         return self
 
     def predict(
         self,
         recent: ArrayLike | list | None = None,
         *,
-        past: ArrayLike | None = None,
-        future: ArrayLike | None = None,
+        past: Inputs = None,
+        future: Inputs = None,
     ) -> Forecast:
         """Return the next `horizon` values: after the training data, or else after `recent`.
 
-        `recent` needs `lags_` values, unless its dates follow on from the training data. With as
-        many series as in training, they are taken to be the same ones, in the same order.
+        `recent` needs `lags_` values, unless its dates follow on from the training data. Kernels
+        can do with four. With as many series as in training, they are taken to be the same ones,
+        in the same order. Values that seem to be in other units get a warning.
         """
-        history, windows = self._present(recent, past, future)
-        return history.shaped(self._forecast(windows, windows.ends)[0])
+        history, ends = self._ahead(recent, past, future, level=0.9)
+        return history.shaped(ends[0])
 
     def predict_interval(
         self,
         recent: ArrayLike | list | None = None,
         *,
         level: float = 0.9,
-        past: ArrayLike | None = None,
-        future: ArrayLike | None = None,
+        past: Inputs = None,
+        future: Inputs = None,
     ) -> tuple[Forecast, Forecast]:
         """Return the low and the high end of a range that should hold this share of the values.
 
-        It comes from the errors on the latest windows, and assumes that the future is no wilder.
+        It assumes that the future is no wilder than the past.
         """
-        history, windows = self._present(recent, past, future)
-        _, low, high = self._forecast(windows, windows.ends, level)
-        return history.shaped(low), history.shaped(high)
+        history, ends = self._ahead(recent, past, future, level)
+        return history.shaped(ends[1]), history.shaped(ends[2])
 
     def backtest(
         self,
         series: ArrayLike | list,
         *,
         level: float = 0.9,
-        past: ArrayLike | None = None,
-        future: ArrayLike | None = None,
+        past: Inputs = None,
+        future: Inputs = None,
     ) -> pd.DataFrame:
         """Score a copy of this forecaster on the last fifth of the series, over rolling origins.
 
         The copy makes its choices and its fit on the earlier part alone. It then forecasts from
-        each later time (at most 3,000 in all), seeing the values up to there, with no refit.
+        each later time (about 3,000 at most, or 100 for kernels), seeing the values up to there.
 
         Returns
         -------
         DataFrame
             A row for each `method` and `step`: `mae`, `rmse`, `smape` (in per cent), `mase`, and
-            the `coverage` of the interval. The methods are "ELM", "linear" (the same with no
-            neurons), "seasonal naive" (if there is a season) and "naive".
+            the `coverage` of the interval. The methods are "ELM", "linear" (lag windows with no
+            neurons, if the series is long enough), "seasonal naive" (if there is a season) and
+            "naive".
         """
-        history, horizon = History.of(series), self.horizon
-        _check_length(history, horizon, self._given(), holding_back=1)
-        held = np.array([held_back(len(values), horizon) for values in history.values])
-        earlier = [values[:-count] for values, count in zip(history.values, held, strict=True)]
-        given = {"past": past, "future": future}
-        known = {k: pd.DataFrame(v).iloc[: -held[0]] for k, v in given.items() if v is not None}
-        elm = clone(self).fit(earlier, **known)
-        linear = clone(self).set_params(n_hidden=0).fit(earlier, **known) if elm.n_hidden_ else elm
-        windows = elm._windows(history, elm._inputs(history, past, future), elm.habits_)
-        origins = windows.origins(windows.ends - held, windows.ends, _BACKTEST_WINDOWS)
-        before, true = windows.around(origins, elm.season_)
-        forecasts = {
-            "ELM": elm._forecast(windows, origins, level),
-            "linear": linear._forecast(windows, origins, level),
+        return scores(self.replay(series, level=level, past=past, future=future))
+
+    def replay(
+        self,
+        series: ArrayLike | list,
+        *,
+        level: float = 0.9,
+        past: Inputs = None,
+        future: Inputs = None,
+    ) -> pd.DataFrame:
+        """Return the forecasts behind `backtest`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each `method`, `series` (its number), `origin` (the position of the first
+            value that was forecast) and `step`: `true`, `forecast`, `lower`, `upper`, and the
+            `unit` of MASE. `elmtutor.forecasting.scores(table, by="series")` scores each series.
+        """
+        elm, horizon = clone(self), self.horizon
+        history, method = elm._task(series, past, future, holding_back=1)
+        lengths = np.array(list(map(len, history.values)))
+        cuts = np.array([_before_test(length, horizon) for length in lengths])
+        earlier = history.until(enumerate(cuts))
+        models = {"ELM": elm._learn(earlier, method)}
+        if windows.most_lags(cuts.min(), horizon) > 0:
+            linear = copy.copy(elm).set_params(n_hidden=0, season=elm.season_)
+            models["linear"] = linear._learn(earlier, "windows")
+
+        most = 100 if method == "kernels" else min(3000, 200_000 // horizon)
+        origins = windows.origins_between(cuts, lengths - horizon, most)
+        seen, owner = history.until(origins), origins[:, 0]
+        found = {
+            name: one._forecast(seen, one.habits_[owner], level) for name, one in models.items()
         }
-        seasons = {"seasonal naive": elm.season_} if elm.season_ > 1 else {}
-        for name, season in (seasons | {"naive": 1}).items():
-            forecasts[name] = [seasonal_naive(before, horizon, season)]
-        units = np.array([naive_error(part, elm.season_) or np.nan for part in earlier])
-        return pd.concat(_scored(forecasts, true, units[windows.owner(origins)]), ignore_index=True)
+        season = elm.season_ if elm.season_ < cuts.min() else 1
+        if season > 1:
+            found["seasonal naive"] = [
+                [seasonal_naive(one, horizon, season) for one in seen.values]
+            ]
+        found["naive"] = [[seasonal_naive(one, horizon) for one in seen.values]]
+        units = np.array([naive_error(values, season) or np.nan for values in earlier.values])
+        shared = {
+            "series": np.repeat(owner, horizon),
+            "origin": np.repeat(origins[:, 1], horizon),
+            "step": np.tile(np.arange(1, horizon + 1), len(origins)),
+            "true": np.ravel([history.tables[k][t : t + horizon, 0] for k, t in origins]),
+            "unit": np.repeat(units[owner], horizon),
+        }
+        parts = []
+        for name, ends in found.items():  # the naive forecasts have no interval
+            own = dict(zip(["forecast", "lower", "upper"], map(np.ravel, ends), strict=False))
+            parts.append(pd.DataFrame({"method": name} | shared | own))
+        return pd.concat(parts, ignore_index=True)
 
     def explain(self) -> str:
-        """Return a short text that says what was chosen, and on what evidence."""
+        """Return a short text that says how the forecast is made."""
         check_is_fitted(self)
-        errors = self.cv_results_.set_index("n_hidden").error
-        season = "No season was found."
+        lines = ["No season was found."]
         if self.season_ > 1:
-            season = f"The pattern repeats every {self.season_} steps."
+            lines = [f"The pattern repeats every {self.season_} steps."]
         values = "logarithms of the last" if self.log_ else "last"
-        lines = [season, f"Inputs: the {values} {self.lags_} values, less {ANCHORS[self.anchor_]}."]
-        if self.n_hidden_:
-            lines.append(f"Chosen: {self.n_hidden_} relu neurons beside the linear model.")
-        elif len(errors) > 1:
-            lines.append("Neurons did not clearly help, so the linear model is kept.")
-        sizes = ", ".join(
-            f"{f'{n} neurons' if n else 'linear'} {error:.3g}" for n, error in errors.items()
-        )
-        lines += [f"Error on the latest windows, where 1 is a usual change over a season: {sizes}."]
+        if self.method_ == "kernels":
+            lines.append(
+                f"{len(self.kernels_.weights)} kernel ELMs in time read the {values} {self.lags_} "
+                "values, and are averaged by their evidence."
+            )
+        kind = f"{self.n_hidden_} relu neurons" if self.n_hidden_ else "a linear model"
+        for row in self.cv_results_[self.cv_results_.share > 0].itertuples():
+            lines.append(
+                f"{row.share:.0%} of the forecast: {kind} on the {values} {row.lags} values, "
+                f"less {windows.ANCHORS[row.anchor]}{', rescaled' if row.rescale else ''}."
+            )
         return "\n".join(lines)
+
+    @property
+    def method_(self) -> str:
+        """Either "kernels" or "windows"."""
+        return "windows" if self.networks_ else "kernels"
 
     @property
     def names_(self) -> list:
         """The name of each training series, or None."""
-        return History(**self.recent_).names
+        return self.recent_.names
 
     @property
     def step_(self) -> str | None:
         """The step of the training dates as a pandas frequency, or None if there were none."""
-        end = History(**self.recent_).ends[0]
-        return end[1] if end and isinstance(end[1], str) else None
+        step = self.recent_.labels[0] and self.recent_.labels[0].step
+        return step if isinstance(step, str) else getattr(step, "step", None)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "output_weights_")
+        return hasattr(self, "ahead_")
 
     @classmethod
     def __elmtutor_fields__(cls) -> list[str]:
         names = (
-            "horizon season lags anchor log rescale n_hidden cv_results habits input_names "
-            "input_mean input_gain input_weights biases output_weights recent recent_inputs "
-            "step_errors error_quantiles n_stretches"
+            "horizon season lags anchor log n_hidden cv_results kernels networks habits "
+            "input_names input_mean input_gain recent ahead"
         )
         return [f"{name}_" for name in names.split()]
 
     def _given(self) -> dict:
-        """Check the settings, and return those that are not left to the search."""
+        """Check the settings, and return those that are not "auto"."""
         count(MAX_HORIZON).check("horizon", self.horizon)
         given = {
             name: getattr(self, name)
@@ -294,123 +297,192 @@ class ELMForecaster(BaseEstimator):
             _SETTINGS[name].check(f"{name}, unless it is 'auto',", value)
         return given
 
-    def _inputs(self, history: History, past: ArrayLike | None, future: ArrayLike | None) -> Matrix:
-        """Return the further columns side by side, with a row for each time and each step ahead."""
-        lengths, columns = {len(values) for values in history.values}, []
-        parts = zip(
-            ("past", "future"), (past, future), self.input_names_, (0, self.horizon_), strict=True
-        )
-        for title, part, names, ahead in parts:
-            if part is None and names is None:
-                continue
-            if isinstance(part, pd.DataFrame) and names and set(names) <= set(part):
-                part = part[names]
-            shape = max(lengths) + ahead, len(names or [])
-            if part is None or len(lengths) > 1 or pd.DataFrame(part).shape != shape:
-                raise ValueError(
-                    f"{title} must have shape {shape}: the columns given to fit, and a row for "
-                    f"each time{' and each step ahead' if ahead else ''}. With it, all the "
-                    "series must be equally long."
-                )
-            room = np.full((self.horizon_ - ahead, shape[1]), np.nan)
-            columns.append(np.vstack([numbers_of(part, title).reshape(shape), room]))
-        return np.hstack(columns) if columns else np.empty((0, 0))
+    def _task(
+        self, series: ArrayLike | list, past: Inputs, future: Inputs, holding_back: int
+    ) -> tuple[History, str]:
+        """Read the series, refuse what cannot be learnt, and choose the method."""
+        given, self.horizon_ = self._given(), int(self.horizon)
+        history = history_of(series, self.horizon_)
+        length = min(map(len, history.values))
+        if given.get("log") and min(map(np.min, history.values)) <= 0:
+            raise ValueError("log=True needs values above 0.")
+        _check_length(history, given, holding_back)
+        self.input_names_ = [
+            None if part is None else list(pd.DataFrame(for_each(part, len(history.tables))[0]))
+            for part in (past, future)
+        ]
+        # Windows make much better use of inputs that are known only for the past.
+        long = length > (_SHORT if past is None else 100)
+        # A backtest must try the same method, so its shorter series need room for windows too.
+        room = windows.most_lags(_before_test(length, self.horizon), self.horizon) > 0
+        needed = _WINDOW_SETTINGS & set(given) or self.horizon > _FURTHEST
+        method = "windows" if needed or (long and room) else "kernels"
+        return self._with_inputs(history, past, future), method
 
-    def _windows(self, history: History, inputs: Matrix, habits: np.ndarray) -> Windows:
-        inputs = (inputs - self.input_mean_) * self.input_gain_
-        n_future = len(self.input_names_[1] or [])
-        return Windows.of(history.values, habits, inputs, n_future, self.horizon_, self.season_)
+    def _with_inputs(self, history: History, past: Inputs, future: Inputs) -> History:
+        kinds = zip(("past", "future"), (past, future), self.input_names_, strict=True)
+        for title, given, names in kinds:
+            if given is not None or names:
+                history = history.with_inputs(title, given, names or [])
+        return history
 
-    def _present(
-        self, recent: ArrayLike | list | None, past: ArrayLike | None, future: ArrayLike | None
-    ) -> tuple[History, Windows]:
+    def _learn(self, history: History, method: str) -> Self:
+        given, rng, history = self._given(), generator(self.random_state), history.tamed()
+        series, weights = history.values, kernels.draw_kernels(rng)
+        suggested = max(one.season if one else 0 for one in history.labels)
+        self.season_ = given.get("season") or kernels.find_season(series, suggested, weights)
+        self.log_ = given.get("log", method == "windows" and suits_logs(series, self.season_))
+        self.habits_ = habits_of(series, self.season_, self.log_)
+        inputs = np.vstack([table[: -self.horizon_, 1:] for table in history.tables])
+        self.input_mean_, spread = inputs.mean(axis=0), inputs.std(axis=0)
+        self.input_gain_ = 1 / np.where(spread > 1e-12 * np.abs(self.input_mean_), spread, np.inf)
+
+        n_past = len(self.input_names_[0] or [])
+        powers = {"auto": kernels.POWERS, False: (1.0,), True: (0.0,)}[self.log]
+        self.kernels_ = kernels.KernelModel(weights, self.season_, n_past, powers)
+        self.lags_ = min(max(map(len, series)), kernels.values_read(self.season_))
+        self.networks_, self.n_hidden_, self.anchor_ = None, 0, None
+        results: list[windows.Result] = []
+        if method == "windows":
+            tables = self._scaled(history, self.habits_, self.log_)
+            trainer = windows.Trainer(tables, self.habits_, self.horizon_, given.get("alpha"), rng)
+            layouts = trainer.layouts(given.get("lags"), self.season_, n_past)
+            self.networks_, results = trainer.train(layouts, given.get("n_hidden"))
+            self.n_hidden_, _, self.anchor_ = results[0][:3]
+            self.lags_ = max(network.layout.lags for network in self.networks_.networks)
+        self.cv_results_ = pd.DataFrame(results, columns=windows.Result._fields)
+        self.recent_ = history.last(self._values_read())
+        return self
+
+    def _ahead(
+        self, recent: ArrayLike | list | None, past: Inputs, future: Inputs, level: float
+    ) -> tuple[History, np.ndarray]:
+        """Return the series that are to be continued, and their `_forecast`."""
         check_is_fitted(self)
-        trained = History(**self.recent_)
+        trained, habits = self.recent_, self.habits_
         if recent is None:
             if past is not None or future is not None:
                 raise ValueError(
                     "past and future go with recent. Without it, those of fit are used."
                 )
-            return trained, self._windows(trained, self.recent_inputs_, self.habits_)
+            saved = level == 0.9 and self.ahead_ is not None
+            return trained, self.ahead_.copy() if saved else self._forecast(trained, habits, level)
         if isinstance(recent, pd.DataFrame) and recent.columns.is_unique:
             same_names = Counter(recent.columns) == Counter(trained.names)
             recent = recent[trained.names] if same_names else recent
-        history = History.of(recent, step=trained.ends[0] and trained.ends[0][1])
-        inputs = self._inputs(history, past, future)
-        longer = history.after(trained)
-        if inputs.size and (added := len(longer.values[0]) - len(history.values[0])):
-            inputs = np.vstack([self.recent_inputs_[:added], inputs])
-        if (shortest := min(map(len, longer.values))) < self.lags_:
-            raise ValueError(
-                f"The model needs the last {self.lags_} values of a series, and has {shortest}."
-            )
-        same = len(longer.values) == len(trained.values)
-        habits = self.habits_ if same else habits_of(longer.values, self.season_)
-        if self.log_ and not same and min(values.min() for values in longer.values) <= 0:
-            raise ValueError("The model works on logarithms, so new series need values above 0.")
-        return longer, self._windows(longer, inputs, habits)
-
-    def _forecast(self, windows: Windows, origins: Vector, level: float = 0.9) -> list[Matrix]:
-        """Return the forecasts, and the low and the high ends of their intervals."""
-        RULES["validation_ratio"].check("level", level)
-        # The fewer stretches the errors come from, the less their quantile can be trusted.
-        tail = (1 + level) / 2
-        doubt = scipy.stats.t.ppf(tail, self.n_stretches_) / scipy.stats.norm.ppf(tail)
-        reach = doubt * np.interp(level, _LEVELS, self.error_quantiles_) * self.step_errors_
-        layout, parts = Layout(self.lags_, self.anchor_, self.log_, self.rescale_), []
-        for block in windows.blocks(origins, layout, self.n_hidden_):
-            H = window_features(block.X, self.input_weights_.astype(float), self.biases_)
-            middle = block.base + block.scale * (H @ self.output_weights_)
-            parts.append([middle, middle - block.unit * reach, middle + block.unit * reach])
-        # A series that rests on zero again and again, as rain does, cannot go below it.
-        floor = np.where(windows.habits[0, windows.owner(origins), 4:] > 0.02, 0, -np.inf)
-        answers = in_own_units(np.concatenate(parts, axis=1), self.log_)
-        return list(np.maximum(answers, floor))
-
-    def _measure_errors(self, contest: Contest, misses: Matrix) -> None:
-        """Keep how the errors grow with the step, and their spread with that growth taken out."""
-        self.step_errors_ = np.maximum(isotonic_regression(misses.mean(axis=0)).x, 1e-300)
-        self.error_quantiles_ = np.quantile(misses / self.step_errors_, _LEVELS)
-        self.n_stretches_ = int(contest.stretch.max()) + 1
-
-
-def longest_horizon(length: int, lags: int = 1, holding_back: int = 1) -> int:
-    """Return the longest horizon for a series of this length. A backtest holds back a part."""
-
-    def fits(horizon: int) -> bool:
-        left = length
-        for _ in range(holding_back + 1):
-            left -= held_back(left, horizon)
-        return left - horizon + 1 - lags >= FEWEST_WINDOWS
-
-    return next((h for h in range(min(length // 2, MAX_HORIZON), 0, -1) if fits(h)), 0)
-
-
-def _check_length(history: History, horizon: int, given: dict, holding_back: int) -> None:
-    length, lags = min(map(len, history.values)), given.get("lags", 1)
-    if given.get("season", 1) > max(1, (length - holding_back * held_back(length, horizon)) // 2):
-        raise refusal(
-            f"A series of {length} values is too short for ", Option("season", given["season"]), "."
+        history = self._with_inputs(
+            history_of(recent, self.horizon_, trained.labels[0]), past, future
         )
-    if horizon > (most := longest_horizon(length, lags, holding_back)):
-        fault = f"A series of {length} values is too short to learn and check {horizon} steps ahead"
-        fewer = Note(", or fewer ", Option("lags")) if lags > 1 else ""
+        same = len(history.tables) == len(trained.tables)
+        if same and any(map(in_other_units, history.values, trained.values)):
+            doubt = "The new values are far larger or smaller than in training. Check their units."
+            warnings.warn(Caution(doubt, " They are forecast as new series."), stacklevel=3)
+            same = False
+        history = history.after(trained) if same else history
+        needed = _FEWEST_VALUES if self.method_ == "kernels" else self.lags_
+        if (shortest := min(map(len, history.values))) < needed:
+            raise ValueError(
+                f"The model needs the last {needed} values of a series, and has {shortest}."
+            )
+        if self.kernels_:  # see _forecast
+            _tell_of_wild_values(history)
+            history = history.tamed()
+        if not same:
+            if self.log_ and min(map(np.min, history.values)) <= 0:
+                raise ValueError("The model works on logarithms, so new series must be above 0.")
+            habits = habits_of(history.values, self.season_, self.log_)
+        return history, self._forecast(history, habits, level)
+
+    def _forecast(self, history: History, habits: np.ndarray, level: float) -> np.ndarray:
+        """Return (3, series, horizon): the forecasts, and their intervals' low and high ends."""
+        RULES["validation_ratio"].check("level", level)
+        history = history.last(self._values_read())
+        ends = np.empty((3, len(habits), self.horizon_))
+        # A series that rests on zero again and again, as rain does, cannot go below it.
+        floor = np.where(habits["idle"] > 0.02, 0, -np.inf)
+        if self.kernels_:  # a model from a file of format 2 has none, and must answer as it did
+            history = history.tamed()
+            trained = np.exp(habits["lowest"]) if self.log_ else habits["lowest"]
+            lowest = np.minimum(trained, list(map(np.min, history.values)))
+            floor = np.where(lowest > 0, lowest / 100, floor)
+        if self.networks_:
+            ends = self.networks_.forecast(self._scaled(history, habits, self.log_), habits, level)
+            ends = np.exp(np.minimum(ends, 300)) if self.log_ else ends
+        if self.kernels_ and self.horizon_ <= _FURTHEST:
+            for k, table in enumerate(self._scaled(history, habits, log=False)):
+                if not self.networks_ or has_jumped(table[: -self.horizon_, 0], self.season_):
+                    ends[:, k] = self.kernels_.forecast(table, self.horizon_, level)
+        return np.maximum(ends, floor[:, None])
+
+    def _values_read(self) -> int:
+        return max(self.lags_, 2 * kernels.values_read(self.season_))
+
+    def _scaled(self, history: History, habits: np.ndarray, log: bool) -> list[Matrix]:
+        """Standardise the inputs, and perhaps take logarithms of the values."""
+        scaled = []
+        for table, lowest in zip(history.tables, habits["lowest"], strict=True):
+            values, inputs = table[:, :1], (table[:, 1:] - self.input_mean_) * self.input_gain_
+            if log:  # a new value of 0 or less counts as very small
+                values = np.log(np.maximum(values, np.exp(lowest) / 10))
+            scaled.append(np.hstack([values, inputs]))
+        return scaled
+
+
+def scores(replay: pd.DataFrame, by: str = "step") -> pd.DataFrame:
+    """Score `ELMForecaster.replay` for each method, and each "step" or each "series"."""
+    miss = (replay.true - replay.forecast).abs()
+    held = replay.true.between(replay.lower, replay.upper)
+    cells = replay[["method", by]].assign(
+        mae=miss,
+        rmse=miss**2,
+        smape=smape(replay[["true"]].to_numpy(), replay[["forecast"]].to_numpy(), axis=1),
+        mase=miss / replay.unit,
+        coverage=held.astype(float).where(replay.lower.notna()),
+    )
+    means = cells.groupby(["method", by], sort=False).mean().reset_index()
+    return means.assign(rmse=np.sqrt(means.rmse))
+
+
+def longest_horizon(length: int, lags: int | None = None, holding_back: int = 1) -> int:
+    """Return the longest horizon for a series of this length. A backtest holds back a part.
+
+    With `lags`, only windows may serve.
+    """
+    for horizon in range(min(max(length // 2, _FURTHEST), MAX_HORIZON), 0, -1):
+        left = _before_test(length, horizon) if holding_back else length
+        by_kernels = lags is None and left >= _FEWEST_VALUES and horizon <= _FURTHEST
+        if by_kernels or windows.most_lags(left, horizon) >= (lags or 1):
+            return horizon
+    return 0
+
+
+def _before_test(length: int, horizon: int) -> int:
+    """Return how many values a backtest learns from: at least half, if the horizon allows."""
+    return length - max(horizon, min(windows.held_back(length, horizon), length // 2))
+
+
+def _check_length(history: History, given: dict, holding_back: int) -> None:
+    lengths, horizon = list(map(len, history.values)), history.horizon
+    left = _before_test(max(lengths), horizon) if holding_back else max(lengths)
+    short = f"A series of {min(lengths)} values is too short "
+    if given.get("season", 1) > max(1, left // 2):
+        raise refusal(short, "for ", Option("season", given["season"]), ".")
+    lags = given.get("lags", 1) if _WINDOW_SETTINGS & set(given) else None
+    if horizon > (most := longest_horizon(min(lengths), lags, holding_back)):
         shorter = Note(", or use ", Option("horizon", most)) if most else ""
-        raise refusal(fault, ". Add earlier values", shorter, fewer, ".")
+        fewer = Note(", or fewer ", Option("lags")) if "lags" in given else ""
+        raise refusal(
+            short,
+            f"to learn and check {horizon} steps ahead. Add earlier values",
+            shorter,
+            fewer,
+            ".",
+        )
 
 
-def _scored(
-    forecasts: dict[str, list[Matrix]], true: Matrix, unit: Vector
-) -> Iterator[pd.DataFrame]:
-    for method, (forecast, *interval) in forecasts.items():
-        misses = np.abs(true - forecast)
-        scores = {
-            "mae": misses.mean(axis=0),
-            "rmse": np.sqrt(np.mean(misses**2, axis=0)),
-            "smape": smape(true, forecast, axis=0),
-            "mase": pd.DataFrame(misses / unit[:, None]).mean().to_numpy(),
-            "coverage": np.nan,
-        }
-        if interval:
-            scores["coverage"] = np.mean((interval[0] <= true) & (true <= interval[1]), axis=0)
-        yield pd.DataFrame({"method": method, "step": np.arange(1, true.shape[1] + 1), **scores})
+def _tell_of_wild_values(history: History) -> None:
+    for values, name in zip(history.values, history.names, strict=True):
+        for place in np.flatnonzero(wild(values)):
+            where = f"Value {place + 1} of {'the series' if name is None else repr(name)}"
+            doubt = f"{where} is {values[place]:g}, far from all the others. It is left out."
+            warnings.warn(Caution(doubt), stacklevel=3)

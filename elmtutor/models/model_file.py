@@ -73,6 +73,13 @@ SKLEARN = {
         "intercept_ means_ priors_ scalings_ xbar_",
     ),
 }
+# The named tuples that a forecaster keeps, and their modules.
+_RECORDS = {
+    "Calendar": "calendar",
+    **dict.fromkeys(["History", "Labels"], "history"),
+    "KernelModel": "kernels",
+    **dict.fromkeys(["Layout", "Network", "WindowModel"], "windows"),
+}
 _ANY_CLASS = ["n_features_in_", "feature_names_in_", "_sklearn_output_config"]
 
 # Fields that an older file may lack, and the entry of that file which holds the same value.
@@ -244,6 +251,9 @@ def to_tree(value: object, arrays: Arrays) -> object:
             return value
         case list():
             return each(value)
+        case tuple() if _record_class(type(value).__name__) is type(value):
+            fields = dict(zip(signature(type(value)).parameters, value, strict=True))
+            return {"record": type(value).__name__, "fields": to_tree(fields, arrays)}
         case tuple():
             return {"tuple": each(value)}
         case dict():
@@ -296,6 +306,8 @@ def from_tree(node: object, arrays: Arrays) -> Any:
             return np.fromiter(from_tree(items, arrays), dtype=object).reshape(shape)
         case {"tuple": items}:
             return tuple(from_tree(items, arrays))
+        case {"record": name, "fields": fields} if kind := _record_class(name):
+            return kind(**from_tree(fields, arrays))
         case {"dict": pairs}:
             return dict(from_tree(pairs, arrays))
         case {"frame": columns, "index": index}:
@@ -325,6 +337,12 @@ def estimator_class(name: str) -> type[BaseEstimator] | None:
     return None
 
 
+def _record_class(name: str) -> type | None:
+    if name not in _RECORDS:
+        return None
+    return getattr(import_module(f"elmtutor.forecasting.{_RECORDS[name]}"), name)
+
+
 def saved_state(estimator: BaseEstimator) -> dict[str, object]:
     """Return an estimator's parameters, and those of its listed fields that it has."""
     names = [*_fitted_fields(type(estimator)), *_ANY_CLASS]
@@ -341,6 +359,8 @@ def rebuild(name: str, state: dict[str, Any]) -> BaseEstimator:
         raise ValueError(f"{name} cannot have the attributes {shadowed}")
     if (state.get("solver_options") or {}).pop("elementwise", False):  # as older files say it
         state["solver_options"]["moves"] = "entries"
+    if name == "ELMForecaster" and "output_weights_" in state:
+        state = _forecaster_of_format_2(state)
     # The constructor gives defaults to parameters that are newer than the file.
     parameters = signature(kind).parameters
     estimator = kind(**{key: value for key, value in state.items() if key in parameters})
@@ -354,6 +374,38 @@ def rebuild(name: str, state: dict[str, Any]) -> BaseEstimator:
     renamed = set(_FORMERLY.values()) - {*fields, *parameters}
     vars(estimator).update({key: value for key, value in state.items() if key not in renamed})
     return estimator
+
+
+def _forecaster_of_format_2(old: dict[str, Any]) -> dict[str, Any]:
+    """Return the state of a forecaster that had one network, as an average of one."""
+    make: dict[str, Any] = {name: _record_class(name) for name in _RECORDS}
+    recent, horizon = old["recent_"], old["horizon_"]
+    labels = []
+    for end in recent["ends"]:
+        last, step, zone = end or (None, None, None)
+        if zone == "period":
+            zone = None
+        elif isinstance(step, str):
+            step = make["Calendar"](step, local=not step.endswith(("h", "min", "s")))
+        labels.append(end and make["Labels"](last, 1, step, zone))
+    inputs = old.pop("recent_inputs_").reshape(old["lags_"] + horizon, len(old["input_mean_"]))
+    tables = [np.c_[np.append(one, [np.nan] * horizon), inputs] for one in recent["values"]]
+    n_past = len(old["input_names_"][0] or [])
+    layout = make["Layout"](
+        old["lags_"], old["anchor_"], old.pop("rescale_"), old["season_"], n_past
+    )
+    weights = [old.pop(name) for name in ("input_weights_", "biases_", "output_weights_")]
+    errors = [old.pop(name) for name in ("step_errors_", "error_quantiles_", "n_stretches_")]
+    habits = [(name, float) for name in ("mean", "spread", "unit", "lowest", "idle")]
+    tried = old["cv_results_"]
+    return old | {
+        "kernels_": None,
+        "networks_": make["WindowModel"]([make["Network"](layout, *weights)], np.ones(1), *errors),
+        "recent_": make["History"](tables, horizon, recent["form"], recent["names"], labels),
+        "habits_": np.array(list(map(tuple, old["habits_"][int(old["log_"])])), dtype=habits),
+        "cv_results_": tried.assign(share=1.0 * (tried.n_hidden == old["n_hidden_"])),
+        "ahead_": None,
+    }
 
 
 def _fitted_fields(kind: type[BaseEstimator]) -> list[str]:

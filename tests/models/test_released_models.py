@@ -27,7 +27,7 @@ CURRENT = FOLDER / f"v{FORMAT_VERSION}"
 
 def data(name):
     """Return a small X and y for the model of that name."""
-    if name == "ELMForecaster":
+    if name.startswith("ELMForecaster"):
         months = pd.date_range("2020-01-01", periods=60, freq="MS")
         return pd.Series(load_iris().data[:60, 0] + np.arange(60) % 4, months, name="负荷"), None
     if name.startswith("Image"):
@@ -64,6 +64,8 @@ def models():
         "ELMBlendClassifier": elm.ELMBlendClassifier(random_state=0),
         "ELMBlendRegressor": elm.ELMBlendRegressor(random_state=0),
         "ELMForecaster": elm.ELMForecaster(3, n_hidden=8, random_state=0),
+        "ELMForecaster-windows": elm.ELMForecaster(3, n_hidden=8, random_state=0),
+        "ELMForecaster-kernels": elm.ELMForecaster(3, random_state=0),
         "TableEncoder": make_pipeline(elm.TableEncoder(impute=True), classifier),
         "PCA": make_pipeline(StandardScaler(), PCA(2), classifier),
         "LDA": make_pipeline(MinMaxScaler(), LinearDiscriminantAnalysis(), classifier),

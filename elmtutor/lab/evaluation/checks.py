@@ -173,7 +173,7 @@ def doubts_about_backtest(backtest: pd.DataFrame, level: float) -> Iterator[Caut
     means = over_all_steps(backtest)
     measure = "mase" if means.mase.notna().all() else "mae"
     errors, first = means[measure], backtest.query("step == 1").set_index("method")[measure]
-    rival = errors.drop(["ELM", "linear"]).idxmin()
+    rival = errors.drop(["ELM", "linear"], errors="ignore").idxmin()
     # Far steps overlap, so luck can win them. The first step has the most separate tests.
     lucky = first["ELM"] >= 0.97 * first[rival] and errors["ELM"] >= 0.75 * errors[rival]
     if lucky or errors["ELM"] >= 0.97 * errors[rival]:

@@ -230,9 +230,9 @@ def test_an_ambiguous_day_and_month(forecast, refuse):
 
 def test_a_short_series_is_told_its_longest_horizon(forecast, refuse):
     dated()[:30].to_csv("short.csv", index=False)
-    longest = re.search(r"--horizon (\d+)", refuse("forecast", "short.csv", "--horizon", 20))[1]
+    longest = re.search(r"--horizon (\d+)", refuse("forecast", "short.csv", "--horizon", 28))[1]
     assert len(forecast("short.csv", "--horizon", longest).rows) == int(longest)
-    dated()[:8].to_csv("tiny.csv", index=False)
+    dated()[:4].to_csv("tiny.csv", index=False)
     assert "Add earlier values" in refuse("forecast", "tiny.csv")
 
 
