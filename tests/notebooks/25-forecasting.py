@@ -4,7 +4,7 @@ assert errors["in time"] > no_model
 by_seed = {name: [] for name in splits}
 for name, (seen, unseen) in splits.items():
     for seed in range(20):
-        network = ELMRegressor(random_state=seed).fit(dates[seen], values[seen])
+        network = ELMRegressor(scaling="standard", random_state=seed).fit(dates[seen], values[seen])
         by_seed[name].append(np.abs(network.predict(dates[unseen]) - values[unseen]).mean())
 assert 0.7 < np.mean(np.array(by_seed["in time"]) > no_model) < 1
 assert max(by_seed["shuffled"]) < 0.6
@@ -21,12 +21,29 @@ for seed in range(1, 4):
     )
     assert out < left_in and abs(out - mae["linear"]) < 0.03
 
+# %% after: short_errors =
+assert short_errors["by evidence"] < 0.7 * short_errors["13 windows"]
+assert short_errors["equal shares"] > short_errors["13 windows"]
+assert len(lag_windows(values[:48], 24, 12)[0]) == 13
+for seed in 1, 2, 3:
+    other = 10 ** np.random.default_rng(seed).uniform(-3, 2, size=drawn.shape)
+    gaps = []
+    for end in range(48, n - 11, 12):
+        fits = [continue_with(weights, values[end - 48 : end]) for weights in other]
+        fans, logs = map(np.array, zip(*fits, strict=True))
+        mean = np.average(fans, axis=0, weights=np.exp((logs - logs.max()) / 2))
+        gaps.append(np.abs(mean - values[end : end + 12]).mean())
+    assert np.mean(gaps) < 0.7 * short_errors["13 windows"]
+
+# %% after: by_package =
+assert np.allclose(by_package, by_hand, atol=1e-4)
+
 # %% after: from_package =
-assert model.season_ == 12 and model.n_hidden_ == 0
-assert 1 < np.abs(T_test - from_package).mean() / scores.MAE["ELM"] < 1.2
+assert model.season_ == 12 and model.method_ == "kernels"
+assert 0.9 < np.abs(T_test - from_package).mean() / scores.MAE["ELM"] < 1.1
 
 # %% after: steps = model.backtest(
-assert summary.mae.idxmin() in ("ELM", "linear") and 0.8 < summary.coverage["ELM"] < 0.9
+assert summary.mae.idxmin() == "ELM" and 0.85 < summary.coverage["ELM"] < 0.97
 assert 5 <= steps.query("method == 'naive'").set_index("step").mae.idxmax() <= 7
 
 # %% after: ahead, (low, high) =
@@ -43,24 +60,36 @@ for seed in (1, 2):
     weights = ridge(other[100:1180], targets[100:1180], 1e-6)
     assert np.abs(other[1199:-20] @ weights - targets[1199:]).mean() < window_error
 
+# %% after: with_vmd =
+assert np.abs(vmd(demand).sum(axis=0) - demand).mean() < 0.02 * demand.mean()
+assert np.allclose(honest_features(demand[:140]), features["VMD at each origin"][:12])
+assert len({len(rows) for rows in features.values()}) == 1
+runs = [with_vmd.tolist()]
+for seed in 1, 2:
+    other = daily_demand(seed)
+    whole = np.hstack([lag_windows(mode, 7)[0][121:] for mode in vmd(other)])
+    tables = lag_windows(other, 28)[0][100:], whole, honest_features(other)
+    runs.append([one_step_error(rows, other, seed) for rows in tables])
+for plain, leaky, honest in runs:
+    assert leaky < 0.5 * plain and 0.95 < honest / plain < 1.1
+
+# %% after: m3 = datasets.results(
+by_kind = m3.pivot_table("mase", "kind", "method").idxmin(axis=1)
+assert set(by_kind.index[by_kind == "ELM"]) == {"quarterly", "monthly"}
+totals = m3.assign(mase=m3.mase * m3.series).groupby("method")[["series", "mase", "seconds"]].sum()
+assert (totals.series == 3003).all() and round(
+    totals.mase["ELM"] / totals.mase["AutoTheta"], 2
+) == 0.99
+assert round(totals.seconds["AutoETS"] / totals.seconds["ELM"]) == 2
+assert m3.coverage[m3.method == "ELM"].between(0.9, 0.95).all()
+assert (m3.coverage[m3.method != "ELM"] < 0.9).all()
+
 # %% after: ett = datasets.results(
-assert np.sign(mse["ELM"] - mse["PatchTST"]).tolist() == [-1, 1, 1, -1]
-assert (mse["linear"] - mse["PatchTST"]).max() < 0.015 and mse["ELM's seconds"][96] < 10
-assert (ett.query("method == 'ELM'").n_hidden > 0).tolist() == [True, False, False, False]
+assert (mse["linear"] - mse[["ELM", "PatchTST"]].min(axis=1)).max() < 0.015
 
 # %% after: m4 = datasets.results(
 assert m4.loc["seasonal naive", ["smape", "mase"]].round(3).tolist() == [13.912, 1.193]
-assert 0.440 < m4.owa["ELM"] < 0.444 < m4.owa["linear"] - 0.05  # the third entry has 0.444
-assert round(m4.coverage["ELM"], 2) == 0.9
-
-# %% after: classics = datasets.results(
-share = classic / classic.loc["ELM"]
-assert abs(share.co2["exponential smoothing"] - 1) < 0.1
-assert share.sunspots["exponential smoothing"] > max(1.5, share.sunspots["seasonal naive"])
-assert (classics.query("method == 'ELM' and series == 'co2'").n_hidden > 0).sum() == 2
-assert 0.85 < share.co2["linear"] < share.co2["exponential smoothing"] < 1
-assert abs(share.sunspots["linear"] - 1) < 0.05
-assert 0.8 < held["sunspots"] < 0.9
+assert 0.410 < m4.owa["ELM"] < 0.440 < m4.owa["linear"] - 0.05
 
 # %% solution: ex-25-decompose
 assert leak["whole series"] < 0.1 and leak["each window"] > 0.97
