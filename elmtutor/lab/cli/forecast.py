@@ -6,7 +6,7 @@ from elmtutor.forecasting import ELMForecaster, longest_horizon
 from elmtutor.lab.cli.job import Job, name_of, say
 from elmtutor.lab.cli.predict import forecast_table, further_inputs, write_forecast
 from elmtutor.lab.evaluation import checks, scores
-from elmtutor.lab.report import page, sections
+from elmtutor.lab.report import forecast, page, sections
 from elmtutor.lab.sheets.opening import naming
 from elmtutor.lab.sheets.series import SeriesSheet, read_series
 from elmtutor.models.model_file import save_model
@@ -37,8 +37,8 @@ def run(job: Job) -> None:
 
     elements = [
         *job.cautions,
-        *sections.forecast(sheet, table, model.season_, args.level, words),
-        *sections.backtest(backtest, len(sheet.series), args.level, words),
+        *forecast.forecast(sheet, table, model.season_, args.level, words),
+        *forecast.backtest(backtest, len(sheet.series), args.level, words),
         *sections.tuning(model, words),
         *sections.reading(sheet.notes, words),
     ]
@@ -61,7 +61,7 @@ def run(job: Job) -> None:
         "",
         model.explain(),
         "",
-        *sections.backtest_table(backtest, args.level, page.Words()).lines(),
+        *forecast.backtest_table(backtest, args.level, page.Words()).lines(),
         "",
     )
     files = {

@@ -7,8 +7,6 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from elmtutor import plots
@@ -25,7 +23,6 @@ _MOST_CURVES = 6
 _MOST_SAMPLES = 150
 _MOST_DOTS = 5000
 _MOST_BARS = 15
-_MOST_MARKS = 24
 _SETS = {"train": "Training set", "test": "Test set"}
 
 
@@ -230,37 +227,6 @@ def sweep(runs: pd.DataFrame, words: Words) -> Chart:
         across=drawn(titles[along]),
         upwards=drawn("{measure} on validation rows", measure=drawn(NAMES[measure])),
     )
-
-
-def draw_forecast(one: pd.Series, ahead: pd.DataFrame, season: int, words: Words, ax: Axes) -> None:
-    """Draw the end of a series, with two seasons if it has them, and what follows."""
-    recent = one.iloc[-max(40, 3 * len(ahead), 2 * season) :]
-    style = ".-" if len(ahead) <= _MOST_MARKS else "-"
-    ax.plot(recent.index, recent, label=words("True"), linewidth=1.2)
-    ax.plot(ahead.time, ahead.forecast, style, label=words("Forecast"))
-    ax.fill_between(ahead.time, ahead.lower, ahead.upper, color="C1", alpha=0.25, lw=0)
-    if isinstance(one.index, pd.DatetimeIndex):  # in figures, which suit every language
-        ax.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=3, maxticks=6))
-        ax.xaxis.set_major_formatter(
-            ConciseDateFormatter(
-                ticks,
-                formats=["%Y", "%Y-%m", "%m-%d", "%H:%M", "%H:%M", "%S"],
-                zero_formats=["%Y", "%Y-%m", "%m-%d", "%m-%d", "%H:%M", "%H:%M"],
-                offset_formats=["", "", "%Y", "%Y-%m-%d", "%Y-%m-%d", "%Y-%m-%d %H:%M"],
-            )
-        )
-    _legend_above(ax)
-
-
-def draw_steps(backtest: pd.DataFrame, measure: str, ax: Axes) -> None:
-    """Draw each method's error against the steps ahead."""
-    methods = backtest.groupby("method", sort=False)
-    for (method, rows), dashes in zip(methods, cycle(["-", "--", "-.", ":"])):
-        marker = "." if len(rows) <= _MOST_MARKS else ""
-        ax.plot(rows.step, rows[measure], dashes, marker=marker, label=method)
-    ax.set_ylim(bottom=0)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    _legend_above(ax)
 
 
 def _axes_of(target: str, words: Words) -> list[str]:

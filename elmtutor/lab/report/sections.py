@@ -17,14 +17,12 @@ from elmtutor.lab.evaluation.scores import (
     final_step,
     importance,
     measure_of_sweep,
-    over_all_steps,
     settings_of,
 )
 from elmtutor.lab.report import charts
 from elmtutor.lab.report.page import (
     Bullets,
     Cards,
-    Chart,
     Code,
     Element,
     Heading,
@@ -33,11 +31,9 @@ from elmtutor.lab.report.page import (
     all_legible,
     tabulate,
 )
-from elmtutor.lab.sheets.series import SeriesSheet
 from elmtutor.lab.sheets.tables import Table
 from elmtutor.models import MODELS
 from elmtutor.notes import Note
-from elmtutor.plots.confusion import shorten
 from elmtutor.sweeps import summarise
 
 # The names that `compare` and a backtest give their models, and the titles that a reader sees.
@@ -264,59 +260,6 @@ def comparison_table(results: pd.DataFrame, words: Words) -> TextTable:
         folds=results.folds.iloc[0],
     )
     return tabulate("comparison", caption, pd.DataFrame(columns), words)
-
-
-def forecast(
-    sheet: SeriesSheet, table: pd.DataFrame, season: int, level: float, words: Words
-) -> list[Element]:
-    """Draw the first few series. `table` has a row for each series and step."""
-    caption = "The latest values of {target}, and its forecast with the {level:.0%} interval."
-    figures = [
-        Chart(
-            f"forecast-{number}",
-            words(caption, target=one.name, level=level),
-            partial(
-                charts.draw_forecast, one, table[table.series == one.name], season, words.drawn
-            ),
-            across=shorten(sheet.time_name, 30),
-            upwards=shorten(one.name, 30),
-        )
-        for number, one in enumerate(sheet.series[: charts.MOST_TARGETS], 1)
-    ]
-    return [Heading(words("Forecast")), figures]
-
-
-def backtest(steps: pd.DataFrame, n_series: int, level: float, words: Words) -> list[Element]:
-    measure = "mase" if n_series > 1 else "mae"  # only MASE can pool different units
-    caption = words("The backtest at each step ahead.")
-    draw = partial(
-        charts.draw_steps, steps.assign(method=_titles(steps.method, words.drawn)), measure
-    )
-    ordered = steps.sort_values("step", kind="stable")
-    each = pd.DataFrame(
-        {
-            "Steps ahead": ordered.step.map(str),
-            "Model": _titles(ordered.method, words),
-            **ordered[["mae", "rmse", "smape", "mase"]],
-        }
-    )
-    return [
-        Heading(words("Backtest")),
-        backtest_table(steps, level, words),
-        [Chart("backtest", caption, draw, words.drawn("Steps ahead"), NAMES[measure])],
-        tabulate("steps", caption, each, words, digits=3, folded=True),
-    ]
-
-
-def backtest_table(steps: pd.DataFrame, level: float, words: Words) -> TextTable:
-    means = over_all_steps(steps)
-    caption = words(
-        "Backtest on the last fifth, by a model that had not seen it. Lower is better. "
-        "Coverage is the share of values inside the {level:.0%} interval.",
-        level=level,
-    )
-    means = means.set_axis(_titles(means.index, words)).reset_index(names="Model")
-    return tabulate("backtest", caption, means, words, digits=3)
 
 
 def _titles(models: pd.Series | pd.Index, words: Words) -> list[str]:
