@@ -3,6 +3,7 @@
 import copy
 import warnings
 from collections import Counter
+from dataclasses import KW_ONLY, dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -16,6 +17,7 @@ from elmtutor.core.forecasting import naive_error, seasonal_naive, smape
 from elmtutor.forecasting import kernels, windows
 from elmtutor.forecasting.habits import habits_of, has_jumped, in_other_units, suits_logs, wild
 from elmtutor.forecasting.history import Forecast, History, for_each, history_of
+from elmtutor.models.checks import all_or_nothing
 from elmtutor.models.settings import MAX_NEURONS, RULES, RandomState, count, generator, one_of
 from elmtutor.notes import Caution, Note, Option, refusal
 
@@ -35,6 +37,7 @@ _SETTINGS = {
 _WINDOW_SETTINGS = {"lags", "n_hidden", "alpha"}
 
 
+@dataclass(eq=False, repr=False)
 class ELMForecaster(BaseEstimator):
     """Forecast one series or many, every step of the horizon at once.
 
@@ -91,25 +94,16 @@ class ELMForecaster(BaseEstimator):
     (12, [220.0, 226.0, 231.0])
     """
 
-    def __init__(
-        self,
-        horizon: int = 12,
-        *,
-        lags: int | str = "auto",
-        season: int | str = "auto",
-        n_hidden: int | str = "auto",
-        alpha: float | str = "auto",
-        log: bool | str = "auto",
-        random_state: RandomState = None,
-    ) -> None:
-        self.horizon = horizon
-        self.lags = lags
-        self.season = season
-        self.n_hidden = n_hidden
-        self.alpha = alpha
-        self.log = log
-        self.random_state = random_state
+    horizon: int = 12
+    _: KW_ONLY
+    lags: int | str = "auto"
+    season: int | str = "auto"
+    n_hidden: int | str = "auto"
+    alpha: float | str = "auto"
+    log: bool | str = "auto"
+    random_state: RandomState = None
 
+    @all_or_nothing
     def fit(
         self,
         series: ArrayLike | list,
@@ -124,7 +118,6 @@ class ELMForecaster(BaseEstimator):
         rows, as a calendar does. Several series share them, and must then be equally long. Or
         give a list, with a DataFrame for each series.
         """
-        self.__dict__.pop("ahead_", None)  # a failed fit must leave no model
         history, method = self._task(series, past, future, holding_back=0)
         _tell_of_wild_values(history)
         self._learn(history, method)
@@ -273,9 +266,6 @@ class ELMForecaster(BaseEstimator):
         """The step of the training dates as a pandas frequency, or None if there were none."""
         step = self.recent_.labels[0] and self.recent_.labels[0].step
         return step if isinstance(step, str) else getattr(step, "step", None)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "ahead_")
 
     @classmethod
     def __elmtutor_fields__(cls) -> list[str]:
