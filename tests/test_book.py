@@ -181,10 +181,14 @@ def test_the_code_on_plain_pages_runs(path, tmp_path, monkeypatch):
     "choices",
     [
         {"OUT": "a/新 b", "GROUP": "unit", "MODEL": "kernel", "LANG": "zh"},
-        {"OUT": ".", "SPLIT": "time", "MODEL": "swarm"},
+        {"OUT": ".", "SPLIT": "time", "MODEL": "swarm", "TASK": "regression", "SEED": 4},
     ],
 )
-def test_the_starter_takes_a_regression_sheet_with_text_and_gaps(tmp_path, monkeypatch, choices):
+def test_the_starter_takes_a_regression_sheet_with_text_and_gaps(
+    tmp_path, monkeypatch, request, choices
+):
+    if "LANG" in choices:
+        request.getfixturevalue("chinese_font")
     monkeypatch.chdir(tmp_path)
     x, shift = np.random.default_rng(0).uniform(-3, 3, 90), np.tile(["day", "night"], 45)
     sheet = pd.DataFrame({"unit": np.arange(90) // 9, "x": x, "shift": shift})
@@ -200,6 +204,9 @@ def test_the_starter_takes_a_regression_sheet_with_text_and_gaps(tmp_path, monke
     names = zipfile.ZipFile(Path(choices["OUT"], "report.zip")).namelist()
     assert {"model.npz", "table-comparison.csv", "figure-sweep.png"} < set(names)
     assert "mine.csv" not in names
+    opening = Path(choices["OUT"], "report.html").read_text("utf-8").split('role="heading"')[0]
+    said = ["核 ELM", "unit"] if "LANG" in choices else ["Swarm-tuned ELM", "in time", "Seed: 4"]
+    assert all(words in opening for words in said)
 
 
 @each([ROOT / "CITATION.cff", BOOK / "coursework.md"])

@@ -65,7 +65,7 @@ def _pair(pattern: str) -> tuple[str, str]:
 _ELM = _pair("elmtutor:ELM{}")
 _LAYER = ["neurons", "activation"]
 _SEARCH = ["population", "iterations"]
-_SWARMS = ["pso", "ga", "gwo", "ssa", "de"]
+_SWARMS = ["pso", "ga", "gwo", "ssa", "woa", "de"]
 STRENGTHS = [0.01, 0.1, 1, 10, 100]
 
 # The one table of names, for `train`, `compare`, the starter and the reports. Every ELM that is
@@ -98,6 +98,15 @@ MODELS = {
     },
     "kernel": Recipe("Kernel ELM", _pair("elmtutor:KernelELM{}"), ["alpha", "kernel"]),
     "kelm": Recipe("KELM", _pair("elmtutor:KernelELM{}"), ["alpha", "kernel"]),
+    **{
+        f"{swarm}-kelm": Recipe(
+            f"{swarm.upper()}-KELM",
+            _pair("elmtutor:KernelELM{}"),
+            ["alpha", "kernel", *_SEARCH],
+            {"optimizer": swarm},
+        )
+        for swarm in _SWARMS
+    },
     "bp": Recipe(
         "BP network",
         _pair("sklearn.neural_network:MLP{}"),
@@ -112,7 +121,7 @@ MODELS = {
     "forest": Recipe(
         "Random forest",
         _pair("sklearn.ensemble:RandomForest{}"),
-        grid={"max_features": ["sqrt", 0.7], "min_samples_leaf": [1, 5]},
+        grid={"n_estimators": [100], "max_features": ["sqrt", 0.7], "min_samples_leaf": [1, 5]},
     ),
     "boosting": Recipe(
         "Gradient boosting",

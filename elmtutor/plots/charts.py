@@ -55,7 +55,7 @@ def confusion_chart(
     counts, classes = confusion_matrix(y_true, y_pred, labels)
     *names, title = legible([*classes, title or ""])
     if ax is None:
-        ax = _new_figure((side_inches(len(names)) + 0.4,) * 2).subplots()
+        ax = _new_figure((side_inches(names) + 0.4,) * 2).subplots()
     draw_confusion(ax, counts, names)
     show_as_written([ax.set_title(title)])
     return ax
@@ -100,7 +100,7 @@ def confusion_charts(
     names = legible(labels)
     if axes is None:
         rows, columns = (1, 2) if len(names) <= _MOST_CLASSES_SIDE_BY_SIDE else (2, 1)
-        side = side_inches(len(names))
+        side = side_inches(names)
         axes = _new_figure((side * columns, (side + 0.2) * rows)).subplots(rows, columns)
     for ax, name, counts in zip(axes, sets, matrices, strict=True):
         draw_confusion(ax, counts, names)

@@ -1,5 +1,7 @@
 """The drawing of a confusion chart: a grid of counts, with two summary columns and two rows."""
 
+import textwrap
+from collections.abc import Sequence
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -14,16 +16,18 @@ _GAP = 0.25  # between the counts and the summaries, in cells
 _SMALLEST_TEXT = 4  # points
 
 
-def side_inches(n_classes: int) -> float:
-    """Return a width and height at which a chart of this many classes can be read."""
-    return float(np.clip(2.6 + 0.3 * n_classes, 3.8, 11))
+def side_inches(names: Sequence[object]) -> float:
+    """Return a width and height at which a chart of these classes can be read."""
+    widest, lines = _extent([wrap(name) for name in names])
+    grid = np.clip(2.6 + (0.2 + 0.1 * lines) * len(names), 3.8, 11)
+    return float(grid + 0.07 * max(widest - 9, 0))  # the chart's own words take nine letters
 
 
 def draw_confusion(ax: Axes, counts: np.ndarray, names: list[str]) -> None:
     """Draw the counts on `ax`, with true classes in rows."""
     K = len(counts)
-    names = [shorten(name) for name in names]
-    widest = max(map(_width, names))
+    names = [wrap(name) for name in names]
+    widest, lines = _extent(names)
     edges = np.r_[np.arange(K + 1), K + _GAP + np.arange(3)]
     centres = (edges[:-1] + edges[1:]) / 2
     shares, right = _shares(counts)
@@ -48,7 +52,7 @@ def draw_confusion(ax: Axes, counts: np.ndarray, names: list[str]) -> None:
 
     every = 1 + K // 80  # with hundreds of classes, name only some
     ticks, unit = [*centres[:K:every], *centres[-2:]], "" if cell >= 28 else " %"
-    name_size = float(np.clip(0.7 * cell * every, _SMALLEST_TEXT, 10))
+    name_size = float(np.clip(0.7 * cell * every / lines, _SMALLEST_TEXT, 10))
     ax.set_xticks(ticks, [*names[::every], f"recall{unit}", f"missed{unit}"], size=name_size)
     ax.set_yticks(ticks, [*names[::every], f"precision{unit}", f"wrong{unit}"], size=name_size)
     show_as_written([*ax.get_xticklabels(), *ax.get_yticklabels()])
@@ -90,6 +94,21 @@ def _percent(share: float, *, roomy: bool) -> str:
 def _width(name: str) -> int:
     """Return a name's width in Latin letters. A Chinese character is about as wide as two."""
     return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in name)
+
+
+def _extent(names: list[str]) -> tuple[int, int]:
+    """Return the width of the widest line, and the most lines in a name."""
+    lines = [name.split("\n") for name in names]
+    return max(_width(line) for name in lines for line in name), max(map(len, lines))
+
+
+def wrap(name: object, width: int = 20) -> str:
+    """Break a name into lines of about this many Latin letters, or more if three are too few."""
+    text = " ".join(str(name).split())
+    lines = max(_width(text) / width, 1)
+    if " " not in text:  # Chinese breaks anywhere, so its lines can be of one length
+        lines = np.ceil(lines)
+    return textwrap.fill(text, int(np.ceil(len(text) / min(lines, 3))) or 1)
 
 
 def shorten(name: str, longest: int = 18) -> str:

@@ -1,12 +1,16 @@
 """`elmtutor compare`: the ELM against its usual rivals, on the same folds."""
 
 from functools import partial
+from pathlib import Path
 
-from elmtutor.lab.cli.job import Job, say
+import pandas as pd
+
+from elmtutor.lab.cli.job import Job, on_terminal, say
 from elmtutor.lab.cli.study import Study
 from elmtutor.lab.evaluation import comparison
 from elmtutor.lab.report import page, sections
-from elmtutor.notes import Note
+from elmtutor.lab.sheets.predictions import write_csv
+from elmtutor.notes import Note, Option
 
 _METHODS = {
     "random": "Every model was tested on the same shuffled folds.",
@@ -14,34 +18,58 @@ _METHODS = {
     "time": "Every model was tested on the same folds, each later than its training rows.",
     "file": "Every model was tested once, on the test file.",
 }
+_ONE_DRAW = Note("A split in time has only one draw, so ", Option("repeats"), " has no effect.")
 
 
 def run(job: Job) -> None:
     args, words = job.args, page.Words(job.args.lang)
-    study, cv = Study(job), args.folds or 5
+    study, cv, repeats = Study(job), args.folds or 5, args.repeats
     if study.kind == "file":
         cv = [study.fold]
     elif study.kind == "time" and cv > 1:  # compare() knows no dates, and might divide one
         cv = study.apart.folds(study.rows.y.to_numpy(), study.classify, cv, 0)
-    results = comparison.compare(
+        if repeats and not args.split:  # the user did not choose time, so is not to be refused
+            repeats = None
+            job.tell([_ONE_DRAW])
+    found = comparison.compare(
         list(dict.fromkeys(args.models)),
         study.rows.X,
         study.rows.y,
         cv=cv,
         groups=study.rows.groups,
         split=study.split,
-        repeats=args.repeats,
+        repeats=repeats,
         task=study.table.task,
         class_weight=study.class_weight,
+        n_hidden=args.neurons,
         seed=args.seed,
         n_jobs=args.jobs,
+        progress=on_terminal(),
+        details=True,
     )
     elements = [
-        Note(words(_METHODS[study.kind])),
+        Note(words(_METHODS[study.kind]), " ", words("Seed: {seed}.", seed=args.seed)),
         *job.cautions,
-        *sections.comparison(results, ", ".join(study.targets), words),
+        *sections.comparison(found.table, ", ".join(study.targets), words),
+        *sections.each_model(found, study.targets, words),
         *sections.data(study.table, words),
     ]
     report = page.files_of(study.name, elements, words, args.figures)
-    say("", *sections.comparison_table(results, page.Words()).lines(), _METHODS[study.kind], "")
-    say(job.write(args.out, {"compare.csv": partial(results.to_csv, index=False), **report}))
+    for table in sections.comparison_tables(found.table, page.Words()):
+        say("", *table.lines())
+    files = {
+        "compare.csv": partial(found.table.to_csv, index=False),
+        "predictions.csv": partial(_write_predictions, study, found.predictions),
+    }
+    if len(found.curves):
+        files["convergence.csv"] = partial(found.curves.to_csv, index=False)
+    say("", _METHODS[study.kind], job.write(args.out, {**files, **report}))
+
+
+def _write_predictions(study: Study, predictions: pd.DataFrame, path: Path) -> None:
+    """Write each row's number in the sheet, its true target, and every model's answer."""
+    names = list(predictions)
+    if len(study.targets) > 1:
+        names = [f"{model}: {study.targets[place]}" for model, place in names]
+    numbered = predictions.set_axis(study.rows.rows[predictions.index]).sort_index()
+    write_csv(path, [["row", *names], *numbered.itertuples()], ",", ".")

@@ -85,6 +85,11 @@ def say(*lines: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def on_terminal() -> bool:
+    """Say whether a progress bar would be seen. In a log, it would only be clutter."""
+    return sys.stderr.isatty()
+
+
 def name_of(path: Path) -> str:
     """Return a file's name as text. On Linux it may hold bytes that are no characters."""
     return os.fsencode(path.name).decode(errors="replace")

@@ -144,6 +144,7 @@ COMPARISON = [
         nargs="+",
         default=["elm", "bp", "svm", "forest", "linear", "baseline"],
     ),
+    flag("--neurons", "one size for all the ELMs (default: each its own)", "N", type=size),
     flag("--folds", "(default: 5)", "K", type=count),
     flag("--repeats", "draws of the folds (default: 3)", "N", type=count),
     JOBS,
@@ -314,8 +315,16 @@ COMMANDS = {
             "the report": REPORT,
             "reading the sheet": [*ROLES, MISSING, *SHEET],
         },
-        files=["compare.csv", "report.html"],
-        clashes=SPLIT_CLASHES,
+        files=["compare.csv", "predictions.csv", "report.html"],
+        clashes=SPLIT_CLASHES
+        | {
+            "None of these models has neurons to set. Leave out --neurons.": (
+                lambda args: (
+                    args.neurons
+                    and not any("neurons" in MODELS[name].flags for name in args.models)
+                )
+            )
+        },
     ),
     "forecast": Command(
         "Forecast the next values of a series.",

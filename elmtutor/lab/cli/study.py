@@ -10,9 +10,10 @@ from elmtutor.lab.cli.job import Job, name_of, say
 from elmtutor.lab.cli.options import Keywords, given
 from elmtutor.lab.evaluation import checks
 from elmtutor.lab.evaluation.plan import Plan
-from elmtutor.lab.sheets.cells import letter
-from elmtutor.lab.sheets.opening import naming
+from elmtutor.lab.sheets.opening import naming, open_sheet
 from elmtutor.lab.sheets.tables import Table, read_table
+
+_LAYOUT = ["sheet", "header", "rows", "separator", "decimal", "encoding", "transpose"]
 
 
 class Study(Plan):
@@ -42,12 +43,11 @@ class Study(Plan):
 
     def _settled(self, table: Table) -> list[str]:
         """Name the columns whose part the user has given."""
-        keys = {*self.job.reading.get("keep", []), *self.job.reading.get("categorical", [])}
-        features = [
-            name
-            for place, name in enumerate(table.columns)
-            if keys & {name, letter(place), str(place)}
-        ]
+        reading = self.job.reading
+        features = [*reading.get("keep", []), *reading.get("categorical", [])]
+        if not set(features) <= set(table.columns):  # only the sheet knows letters and positions
+            layout = {name: reading[name] for name in _LAYOUT if name in reading}
+            features = list(open_sheet(self.path, **layout).select(features))
         return features + self.targets if self.target_named else features
 
     def _test_reading(self) -> Keywords:

@@ -7,26 +7,20 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from sklearn.pipeline import make_pipeline
 
-from elmtutor import TableEncoder, sweeps
-from elmtutor.lab.cli.job import Job, say
+from elmtutor import sweeps
+from elmtutor.lab.cli.job import Job, on_terminal, say
 from elmtutor.lab.cli.options import given
 from elmtutor.lab.cli.study import Study
 from elmtutor.lab.report import charts, page, sections
-from elmtutor.models import family_class
 from elmtutor.notes import Option
 
 
 def run(job: Job) -> None:
     args, study = job.args, Study(job)
     train = study.train
-    model = make_pipeline(
-        TableEncoder(impute=job.reading.get("missing") == "impute"),
-        family_class("elm", study.classify)(**given(study, ["class_weight"])),
-    )
     runs = sweeps.sweep(
-        model,
+        study.model("elm", impute=job.reading.get("missing") == "impute"),
         train.X,
         train.y,
         n_hidden=args.neurons,
@@ -37,6 +31,7 @@ def run(job: Job) -> None:
         repeats=args.repeats,
         seed=args.seed,
         n_jobs=args.jobs,
+        progress=on_terminal(),
     )
     chart = charts.sweep(runs, page.Words()).file("png")
     say(

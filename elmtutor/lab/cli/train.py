@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from elmtutor import TableEncoder, save_model
-from elmtutor.lab.cli.job import Job, say
+from elmtutor.lab.cli.job import Job, on_terminal, say
 from elmtutor.lab.cli.options import SETTINGS, Keywords, given
 from elmtutor.lab.cli.study import Study
 from elmtutor.lab.evaluation import checks, measures
@@ -34,6 +34,7 @@ _NOT_THE_PAPER = Note(
     Option("model", "sta-elm"),
     ".",
 )
+_REFIT = "The saved model then learnt from every row. The scores are from before that."
 _IMPORTS = {
     "pca": [
         "from sklearn.decomposition import PCA",
@@ -56,9 +57,9 @@ def run(job: Job) -> None:
     advice = "" if study.target_named else _OTHER_TARGET
     job.notes += checks.doubts_about_scores(scores, train, advice)
 
-    task = "Classification of {target}." if study.classify else "Regression of {target}."
     elements: list[page.Element] = [
-        Note(" ".join([words(task, target=some(study.targets, 5)), *_method(study, model, words)])),
+        sections.opening(study, _name(study), model, words),
+        *([Note(words(_REFIT))] if args.refit else []),
         sections.headlines(scores, words),
         *job.cautions,
         *sections.test(model, scores, test, words),
@@ -84,7 +85,8 @@ def run(job: Job) -> None:
         "",
         f"Data: {len(train.X):,} training rows, {len(test.X):,} test rows, "
         f"{train.X.shape[1]:,} features{kinds}.",
-        *_method(study, model, page.Words()),
+        *sections.method(study, _name(study), model, page.Words()),
+        *([_REFIT] if args.refit else []),
         *_score_lines(scores),
         *(["", model[-1].explain()] if hasattr(model[-1], "explain") else []),
         "",
@@ -94,6 +96,10 @@ def run(job: Job) -> None:
         "metrics.json": partial(job.write_metrics, metrics),
     }
     say(job.write(args.out, {**files, **report}))
+
+
+def _name(study: Study) -> str:
+    return "tuned" if study.args.tune else study.args.model
 
 
 def _steps(study: Study) -> list[Step]:
@@ -108,7 +114,7 @@ def _steps(study: Study) -> list[Step]:
         ],
         "lda": [(LinearDiscriminantAnalysis, {"n_components": args.components})],
     }
-    name = "tuned" if args.tune else args.model
+    name = _name(study)
     settings = given(study, ["class_weight"]) | given(args, SETTINGS) | {"random_state": args.seed}
     return [
         (TableEncoder, {**impute, "sheet_columns": study.table.columns}),
@@ -119,7 +125,7 @@ def _steps(study: Study) -> list[Step]:
 
 def _fit(study: Study, every_row: bool = False) -> Pipeline:
     model = make_pipeline(*(kind(**options) for kind, options in _steps(study)))
-    _show_progress(model[-1], True)
+    _show_progress(model[-1], on_terminal())
     study.fit(model, every_row=every_row)
     _show_progress(model[-1], False)  # whoever loads the model did not ask for progress bars
     return model
@@ -138,24 +144,6 @@ def _show_progress(model: BaseEstimator, shown: bool) -> None:
     for elm in model, getattr(model, "best_estimator_", model):
         if "verbose" in elm.get_params():
             elm.set_params(verbose=shown)
-
-
-def _method(study: Study, model: Pipeline, words: page.Words) -> list[str]:
-    """Say how the rows were split, and what was fitted."""
-    splits = {
-        "random": "Split: at random, with seed {seed}.",
-        "group": "Split: by {group}, so no test row comes from a group that training saw.",
-        "time": "Split: in time, so the test rows are the latest.",
-        "file": "Split: the test rows come from a file of their own.",
-    }
-    refit = words("The saved model then learnt from every row. The scores are from before that.")
-    return [
-        words(
-            splits[study.kind], seed=study.args.seed, group=getattr(study.table.groups, "name", "")
-        ),
-        words("Model: {model}.", model=sections.model_in_words(model, words)),
-        *([refit] if study.args.refit else []),
-    ]
 
 
 def _score_lines(scores: Scores) -> list[str]:

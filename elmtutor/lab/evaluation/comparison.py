@@ -1,11 +1,14 @@
 """Several models on the same folds, and whether their differences are more than chance."""
 
 import itertools
+import statistics
+import time
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from numbers import Integral
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,14 +16,16 @@ import scipy.stats
 from numpy.typing import ArrayLike
 from sklearn import compose, ensemble, linear_model, multioutput, preprocessing, svm
 from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, check_cv, cross_validate
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, check_cv
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
 from elmtutor import TableEncoder
 from elmtutor.lab.evaluation.measures import Answers, headline
+from elmtutor.lab.evaluation.scores import curve_of, settings_in_words
 from elmtutor.lab.sheets.targets import guess_task
 from elmtutor.models import MODELS, STRENGTHS, family_class, model_name
 from elmtutor.models.checks import as_rows
@@ -30,8 +35,19 @@ from elmtutor.notes import Option, refusal
 
 Model: TypeAlias = str | BaseEstimator
 SEARCH_ROWS = 4000  # a search on more rows than this takes too long
-_SHOWN = {True: ["accuracy", "balanced_accuracy", "macro_f1"], False: ["rmse", "mae", "r2"]}
+_SHOWN = {
+    True: ["accuracy", "balanced_accuracy", "macro_f1"],
+    False: ["rmse", "mae", "mape", "r2"],
+}
 _INNER_FOLDS = 3
+
+
+class Comparison(NamedTuple):
+    """What `compare` returns with `details=True`."""
+
+    table: pd.DataFrame
+    predictions: pd.DataFrame
+    curves: pd.DataFrame
 
 
 def compare(
@@ -45,20 +61,21 @@ def compare(
     repeats: int | None = None,
     task: str | None = None,
     class_weight: str | None = None,
+    n_hidden: int | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
     progress: bool = True,
     per_fold: bool = False,
-) -> pd.DataFrame:
+    details: bool = False,
+) -> pd.DataFrame | Comparison:
     """Cross-validate several models on the same folds, and test each against the best.
 
     Parameters
     ----------
     models : list or dict of names and estimators
-        "elm", "bp", "svm", "forest", "boosting" and "linear" each get a small search of their own,
-        inside every training fold. "baseline" answers the largest class or the mean.
-        "tuned", "kernel", "swarm" and "blend" are elmtutor's
-        estimators with their defaults. An estimator of yours is cloned and used as it is, except
+        A name is any that `elmtutor compare --models` takes, such as "elm", "sta-elm", "pso-elm",
+        "kelm", "bp", "svm" or "baseline", in any letter case. Each chooses its settings inside
+        every training fold. An estimator of yours is cloned and used as it is, except
         that with groups or time each `cv` parameter in it gets folds that respect them.
     X, y : array-like or DataFrame
         The samples, in rows, and their labels or targets.
@@ -75,6 +92,8 @@ def compare(
         The default is that of your estimators. With names alone, it is guessed as in `overview`.
     class_weight : "balanced", optional
         Weigh the classes equally in the named models, and rank all by balanced accuracy.
+    n_hidden : int, optional
+        One number of neurons for all the named ELMs. A kernel ELM and the blend have none to set.
     seed : int, default 0
         For the folds and the named models.
     n_jobs : int, optional
@@ -83,13 +102,20 @@ def compare(
         Whether a comparison that takes more than a second shows a progress bar.
     per_fold : bool, default False
         Return a row for each model and fold instead.
+    details : bool, default False
+        Return a named tuple of three DataFrames: this `table`, `predictions` and `curves`.
+        `predictions` has a column "true" and one for each model. Its index is the position of each
+        row that was tested, and the answers are from the first fold that tested it.
+        `curves` has the `value` of each iterative `model`'s `objective` at each `iteration`, as a
+        mean over the folds that reached it.
 
     Returns
     -------
     DataFrame
         A row for each `model`, best first. `mean` and `std` summarise the `measure` over the
-        `folds`: accuracy, balanced accuracy or RMSE. The means of two further measures follow.
-        `seconds` is the time of one fit with its search. `p_value` is NaN for the best model.
+        `folds`: accuracy, balanced accuracy or RMSE. The means of further measures follow, also
+        on up to 4,000 training rows, as in `train_rmse`. `seconds` is the time of one fit with its
+        search. `p_value` is NaN for the best model. `settings` are those chosen most often.
 
     Notes
     -----
@@ -108,6 +134,7 @@ def compare(
     """
     named, (X, y) = _named(models), as_rows(X, y)
     one_of("balanced", None).check("class_weight", class_weight)
+    check_settings({"n_hidden": 1 if n_hidden is None else n_hidden})
     classify = _is_classification(named.values(), y, task)
     if class_weight and not classify:
         raise refusal(Option("class_weight"), " needs classes, and the target is a quantity.")
@@ -117,16 +144,29 @@ def compare(
 
     runs = list(itertools.product(range(len(folds)), named))
     finished = Parallel(n_jobs, return_as="generator")(
-        delayed(_score)(named[name], X, y, folds[k], apart, measure, seed + k) for k, name in runs
+        delayed(_test)(named[name], X, y, folds[k], apart, measure, seed + k, n_hidden)
+        for k, name in runs
     )
-    scores = list(tqdm(finished, "compare", len(runs), leave=False, delay=1, disable=not progress))
+    shown = tqdm(finished, "compare", len(runs), leave=False, delay=1, disable=not progress)
+    scores, answers, curves = zip(*shown, strict=True)
     table = pd.DataFrame(runs, columns=["fold", "model"]).join(pd.DataFrame(scores))
     overlap = np.mean([len(test) for _, test in folds]) / np.mean([len(rows) for rows, _ in folds])
-    return table if per_fold else _summary(table, measure, float(overlap))
+    result = table if per_fold else _summary(table, measure, float(overlap))
+    if not details:
+        return result
+    steps = pd.concat(curves, keys=table.model)
+    means = steps.groupby(["model", "objective", "iteration"], sort=False).mean().reset_index()
+    return Comparison(result, _predictions(table.model, answers, y), means)
 
 
 def rival(
-    name: str, classify: bool, shape: tuple[int, int], folds: list[Fold], scoring: str, seed: int
+    name: str,
+    classify: bool,
+    shape: tuple[int, int],
+    folds: list[Fold],
+    scoring: str,
+    seed: int,
+    n_hidden: int | None = None,
 ) -> GridSearchCV:
     """Return a model that chooses its settings on these folds. `shape` is (features, targets)."""
     model, grid = (
@@ -135,6 +175,8 @@ def rival(
     )
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
+    if n_hidden and "n_hidden" in grid:
+        grid["n_hidden"] = [n_hidden]
     if "gamma" in grid:  # squared distances grow with the features
         grid["gamma"] = [gamma / shape[0] for gamma in grid["gamma"]]
     if "n_components" in grid:
@@ -168,7 +210,10 @@ def corrected_p_value(differences: np.ndarray, test_to_train: float) -> float:
 
 
 def _summary(runs: pd.DataFrame, measure: str, test_to_train: float) -> pd.DataFrame:
-    means = runs.drop(columns="fold").groupby("model", sort=False).mean()
+    models = runs.drop(columns="fold").groupby("model", sort=False)
+    means = models.mean(numeric_only=True)
+    if "mape" in means:  # a mean over only some of the folds would not be comparable
+        means["mape"] = means.mape.where(models.mape.count() == runs.fold.nunique())
     means = means.sort_values(measure, ascending=measure == "rmse", kind="stable")
     scores = runs.pivot(index="fold", columns="model", values=measure)
     pairs = list(itertools.combinations(means.index, 2))  # the best model's come first
@@ -179,8 +224,21 @@ def _summary(runs: pd.DataFrame, measure: str, test_to_train: float) -> pd.DataF
     holm = np.empty(len(pairs))
     holm[order] = np.maximum.accumulate(raw[order] * np.arange(len(pairs), 0, -1)).clip(max=1)
     first = {"measure": measure, "mean": means.pop(measure), "std": scores.std()[means.index]}
-    last = {"p_value": np.r_[np.nan, holm[: len(means) - 1]], "folds": len(scores)}
+    last = {
+        "p_value": np.r_[np.nan, holm[: len(means) - 1]],
+        "folds": len(scores),
+        "settings": models.settings.agg(statistics.mode),
+    }
     return pd.DataFrame(first).join(means).assign(**last).rename_axis("model").reset_index()
+
+
+def _predictions(models: pd.Series, answers: Iterable[pd.DataFrame], y: np.ndarray) -> pd.DataFrame:
+    """Put each model's first answer for a row beside the truth. Several targets are numbered."""
+    stacked = pd.concat(answers, keys=models, names=["model", "row"])
+    first = stacked[~stacked.index.duplicated()]
+    columns = {"true": pd.DataFrame(y), **{name: first.loc[name] for name in models.unique()}}
+    table = pd.concat(columns, axis="columns", join="inner").sort_index()
+    return table if first.shape[1] > 1 else table.droplevel(1, axis="columns")
 
 
 def _named(models: Mapping[str, Model] | Iterable[Model]) -> dict[str, Model]:
@@ -234,7 +292,42 @@ def _inner_folds(apart: Split, y: np.ndarray, classify: bool, seed: int) -> list
     return Split().folds(y, classify, _INNER_FOLDS, seed)
 
 
-def _score(
+def prepare(
+    model: Model,
+    X: pd.DataFrame | np.ndarray,
+    y: np.ndarray,
+    apart: Split,
+    measure: str,
+    seed: int,
+    n_hidden: int | None = None,
+) -> Callable[[], BaseEstimator]:
+    """Return what fits one of MODELS, or a copy of an estimator, to these training rows."""
+    classify, encoder = measure != "rmse", TableEncoder(impute=True)
+    given: dict[str, object] = (
+        {"class_weight": "balanced"} if measure == "balanced_accuracy" else {}
+    )
+    if not isinstance(model, str):
+        estimator = clone(model)
+    elif MODELS[model].grid is None:
+        if n_hidden and "neurons" in MODELS[model].flags:
+            given["neurons"] = n_hidden
+        settings = MODELS[model].parameters(**given, random_state=seed)
+        estimator = make_pipeline(encoder, family_class(model, classify)(**settings))
+    else:
+        shape = len(encoder.fit(X).get_feature_names_out()), np.size(y[0])
+        inner = _inner_folds(apart, y, classify, seed)
+        scoring = measure if classify else "neg_mean_squared_error"
+        search = rival(model, classify, shape, inner, scoring, seed, n_hidden)
+        if given:
+            given = {"gridsearchcv__model__sample_weight": compute_sample_weight("balanced", y)}
+        return partial(make_pipeline(encoder, search).fit, X, y, **given)
+    if apart.kind != "random":  # any search of its own must keep the same rows together
+        names = (name for name in estimator.get_params() if name.split("__")[-1] == "cv")
+        estimator.set_params(**dict.fromkeys(names, _inner_folds(apart, y, classify, seed)))
+    return partial(estimator.fit, X, y)
+
+
+def _test(
     model: Model,
     X: pd.DataFrame | np.ndarray,
     y: np.ndarray,
@@ -242,43 +335,33 @@ def _score(
     apart: Split,
     measure: str,
     seed: int,
-) -> dict[str, float]:
-    train, classify, options = fold[0], measure != "rmse", {}
-    weighting = {"class_weight": "balanced"} if measure == "balanced_accuracy" else {}
-    encoder = TableEncoder(impute=True)
-    if isinstance(model, str) and MODELS[model].grid is not None:
-        shape = len(encoder.fit(X.take(train, axis=0)).get_feature_names_out()), np.size(y[0])
-        inner = _inner_folds(apart.take(train), y[train], classify, seed)
-        scoring = measure if classify else "neg_mean_squared_error"
-        estimator = make_pipeline(encoder, rival(model, classify, shape, inner, scoring, seed))
-        if weighting:
-            weights = compute_sample_weight("balanced", y, indices=train)
-            options = {"gridsearchcv__model__sample_weight": weights}
-    else:
-        estimator = (
-            make_pipeline(
-                encoder,
-                family_class(model, classify)(
-                    **MODELS[model].parameters(**weighting, random_state=seed)
-                ),
-            )
-            if isinstance(model, str)
-            else clone(model)
-        )
-        if apart.kind != "random":  # any search of its own must keep the same rows together
-            inner = _inner_folds(apart.take(train), y[train], classify, seed)
-            names = (name for name in estimator.get_params() if name.split("__")[-1] == "cv")
-            estimator.set_params(**dict.fromkeys(names, inner))
-
-    def figures(fitted: BaseEstimator, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
-        found = Answers(pd.DataFrame(y), pd.DataFrame(fitted.predict(X)), classify).figures()
-        return {name: np.nan if (v := found[name]) is None else v for name in _SHOWN[classify]}
-
+    n_hidden: int | None,
+) -> tuple[dict[str, object], pd.DataFrame, pd.DataFrame]:
+    """Return one fold's row of the table, its test answers, and its convergence curve."""
+    (train, test), classify = fold, measure != "rmse"
+    if not isinstance(model, str) and get_tags(model).input_tags.pairwise:  # X is a kernel matrix
+        X = X.take(train, axis=1)
     with warnings.catch_warnings():
         if isinstance(model, str):  # a setting that stops early, or a fold that lacks a class
             warnings.simplefilter("ignore", UserWarning)
-        found = cross_validate(
-            estimator, X, y, cv=[fold], scoring=figures, params=options, error_score="raise"
+        fit = prepare(
+            model, X.take(train, axis=0), y[train], apart.take(train), measure, seed, n_hidden
         )
-    scores = {name: float(found[f"test_{name}"][0]) for name in _SHOWN[classify]}
-    return scores | {"seconds": float(found["fit_time"][0])}
+        start = time.perf_counter()
+        fitted, seconds = fit(), time.perf_counter() - start
+        unseen, seen = (
+            Answers(
+                pd.DataFrame(y[rows], rows),
+                pd.DataFrame(fitted.predict(X.take(rows, axis=0)), rows),
+                classify,
+            )
+            for rows in (test, train[:: 1 + len(train) // SEARCH_ROWS])
+        )
+    scores = {
+        prefix + name: np.nan if value is None else value
+        for prefix, answers in [("", unseen), ("train_", seen)]
+        for name, value in answers.figures().items()
+        if name in _SHOWN[classify]
+    }
+    row = {**scores, "seconds": seconds, "settings": settings_in_words(fitted)}
+    return row, unseen.predicted, curve_of(fitted)

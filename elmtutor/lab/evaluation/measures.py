@@ -1,6 +1,6 @@
 """How near a model's answers are to the truth, and how far that figure can be trusted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -203,8 +203,10 @@ def class_report(y_true: Vector, y_pred: Vector, *, labels: Vector | None = None
     return pd.DataFrame(columns, index=pd.Index(labels, name="class"))
 
 
-def written(value: float | str | None, measure: str = "", digits: int = 4) -> str:
-    """Write a share in per cent, a count in full, and any other figure to significant digits."""
+def written(
+    value: float | str | None, measure: str = "", digits: int = 4, decimals: int | None = None
+) -> str:
+    """Write a share in per cent, a count in full, and another figure to `decimals` or `digits`."""
     if isinstance(value, str | int):
         return value if isinstance(value, str) else f"{value:,}"
     if value is None or np.isnan(value):
@@ -213,7 +215,20 @@ def written(value: float | str | None, measure: str = "", digits: int = 4) -> st
         return f"{value:.1%}" if not 0 < value < 0.001 else f"{100 * value:.2g}%"
     if measure in ("auc", "r2"):
         return f"{value:.3f}" if abs(value) < 100 else f"{value:.3g}"
+    if decimals is not None:
+        return f"{value:z,.{decimals}f}"
     return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"
+
+
+def decimals_for(column: Iterable[object], measure: str, digits: int = 4) -> int | None:
+    """Give the largest figure `digits` digits and the smallest two, unless that takes too many."""
+    sizes = np.log10(
+        [abs(v) for v in column if isinstance(v, float) and 0 < abs(v) < np.inf] or [1]
+    )
+    # A figure this many powers of ten below the largest is zero but for rounding, or as a bias.
+    smallest = sizes[sizes > sizes.max() - (1 if measure == "mbe" else 10)].min()
+    decimals = int(max(digits - 1 - np.floor(sizes.max()), 1 - np.floor(smallest), 0))
+    return decimals if decimals <= 8 and sizes.max() < 12 else None
 
 
 def lower_case(measure: str) -> str:

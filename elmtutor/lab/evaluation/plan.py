@@ -6,10 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from elmtutor.lab.evaluation import checks, related
 from elmtutor.lab.evaluation.scores import linear_answers
 from elmtutor.lab.sheets.tables import Table
+from elmtutor.models import MODELS, family_class, model_name
+from elmtutor.models.encoder import TableEncoder
 from elmtutor.models.folds import Fold, Split
 from elmtutor.models.settings import one_of
 from elmtutor.notes import Note, Option, quote, refusal, see, some
@@ -59,9 +62,9 @@ class Plan:
 
     Examples
     --------
-    >>> from elmtutor import ELMClassifier, datasets, read_table
+    >>> from elmtutor import datasets, read_table
     >>> plan = Plan(read_table(datasets.example_path()))
-    >>> model = plan.fit(ELMClassifier(class_weight=plan.class_weight, random_state=0))
+    >>> model = plan.fit(plan.model("elm"))
     >>> plan.split, model.score(plan.test.X, plan.test.y) > 0.9
     ('random', True)
     """
@@ -79,7 +82,7 @@ class Plan:
     ) -> None:
         one_of("auto", "random", "time").check("split", split)
         one_of("auto", "balanced", "none").check("class_weight", class_weight)
-        self.classify = table.task == "classification"
+        self.classify, self.seed = table.task == "classification", seed
         checks.check_learnable(table)
         if class_weight == "balanced" and not self.classify:
             raise refusal(Option("class_weight"), " needs classes, and the target is a quantity.")
@@ -121,6 +124,20 @@ class Plan:
         if class_weight == "auto" and self.classify and (rare := _rare_classes(self.train)):
             self.class_weight = "balanced"
             table.notes.append(Note(f"Few rows have class {some(map(quote, rare), 3)}", _BALANCED))
+
+    def model(self, name: str = "elm", *, impute: bool = False, **settings: object) -> Pipeline:
+        """Return a `TableEncoder` and an unfitted ELM, with the plan's class weights and seed.
+
+        `name` is any that `elmtutor train --model` takes, such as "sta-elm". `impute` goes to the
+        encoder, and `settings` to the ELM.
+        """
+        name = model_name(name)
+        one_of(*(own for own in MODELS if not MODELS[own].is_rival)).check("The ELM's name", name)
+        weights = {"class_weight": self.class_weight} if self.class_weight else {}
+        settings = MODELS[name].parameters(**{"random_state": self.seed, **weights, **settings})
+        return make_pipeline(
+            TableEncoder(impute=impute), family_class(name, self.classify)(**settings)
+        )
 
     def fit(self, model: BaseEstimator, *, every_row: bool = False) -> BaseEstimator:
         """Fit one of elmtutor's models, or a pipeline that ends in one, to the training rows.

@@ -1,12 +1,14 @@
 """What is known of a fitted model: its scores beside simple rivals', its settings, its features."""
 
 import warnings
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -17,8 +19,10 @@ from elmtutor.lab.evaluation.measures import (
     class_report,
     estimate,
     headline,
+    written,
 )
 from elmtutor.lab.sheets.tables import Table
+from elmtutor.models import ESTIMATORS
 from elmtutor.models.encoder import TableEncoder
 from elmtutor.models.folds import Split
 
@@ -28,6 +32,43 @@ _LINEAR_SCORES = 1_000_000  # rows × classes
 _SHUFFLED_ROWS = 500
 _SHUFFLES = 5
 _MOST_BANDS = 30
+
+# A model is described by each of these whose gaps it can fill.
+_PHRASES = [
+    "{reduction} to {inputs} components",
+    "a blend of {members} models",
+    "{kernel} kernel of width {width} on {neurons} rows",
+    "{neurons} {activation} neurons",
+    "{n_enhancement} enhancement nodes of {neurons} in all",
+    "weight scale {weight_scale}",
+    "searched by {optimizer} with {population} members",
+    "solver {solver}",
+    "{iterations} iterations",
+    "layers of {hidden_layer_sizes} neurons",
+    "{n_estimators} trees",
+    "features per split: {max_features}",
+    "up to {max_leaf_nodes} leaves",
+    "leaves of {min_samples_leaf} or more rows",
+    "{n_components} components",
+    "C = {C}",
+    "gamma = {gamma}",
+    "penalty {alpha}",
+    "{class_weight} classes",
+]
+# What each solver's history measures, for classes and for quantities.
+_DESCENT = "Mean cross-entropy, with penalty", "Half the mean squared error, with penalty"
+OBJECTIVES = {
+    "adam": _DESCENT,
+    "lbfgs": _DESCENT,
+    "admm": ("Half the summed squared error, with penalty",) * 2,
+    "sta": ("Mean cross-entropy", "Norm of the standardised errors"),
+    "sta-warm": (_DESCENT[0], "Norm of the standardised errors, with penalty"),
+    "swarm": ("Left-out RMSE of the class scores", "Left-out RMSE, in standard deviations"),
+    "kernel": (
+        "Cross-validated RMSE of the class scores",
+        "Cross-validated RMSE, in standard deviations",
+    ),
+}
 
 
 class Scores:
@@ -119,10 +160,19 @@ def final_step(model: BaseEstimator) -> BaseEstimator:
     return model[-1] if isinstance(model, Pipeline) else model
 
 
-def settings_of(model: Pipeline) -> dict[str, object]:
-    """Return the settings of a fitted ELM, with those that it chose for itself."""
-    elm = getattr(model[-1], "best_estimator_", model[-1])
-    facts = {"estimator": type(model[-1]).__name__, "inputs": int(elm.n_features_in_)}
+def _innermost(model: BaseEstimator) -> BaseEstimator:
+    """Return the fitted model inside any pipelines, searches and scalers of the target."""
+    step = final_step(model)
+    inner = getattr(step, "best_estimator_", getattr(step, "regressor_", step))
+    return model if inner is model else _innermost(inner)
+
+
+def settings_of(model: BaseEstimator) -> dict[str, object]:
+    """Return the settings of a fitted ELM, or those that a rival's search chose."""
+    last, elm = final_step(model), _innermost(model)
+    if type(elm).__name__ not in ESTIMATORS:
+        return {key.split("__")[-1]: v for key, v in getattr(last, "best_params_", {}).items()}
+    facts = {"estimator": type(last).__name__, "inputs": int(elm.n_features_in_)}
     if hasattr(elm, "estimators_"):
         facts["members"] = len(elm.estimators_)
     else:
@@ -130,14 +180,53 @@ def settings_of(model: Pipeline) -> dict[str, object]:
         chosen = (name for name in ("width", "alpha") if hasattr(elm, f"{name}_"))
         facts |= {
             "neurons": len(elm.output_weights_),
-            **{name: getattr(elm, name) for name in given if hasattr(elm, name)},
+            **{
+                name: getattr(elm, name)
+                for name in (*given, "n_enhancement")
+                if getattr(elm, name, None)
+            },
             **{name: float(getattr(elm, f"{name}_")) for name in chosen},
         }
+    if getattr(elm, "history_", None) is not None:
+        facts["iterations"] = len(elm.history_)
+    if "optimizer" in facts:
+        facts["population"] = elm.population
     if getattr(elm, "class_weight", None):
         facts["class_weight"] = elm.class_weight
-    if len(model) > 2:
-        facts["reduction"] = "PCA" if isinstance(model[-2], PCA) else "LDA"
+    for step in model if isinstance(model, Pipeline) else ():
+        if isinstance(step, PCA | LinearDiscriminantAnalysis):
+            facts["reduction"] = "PCA" if isinstance(step, PCA) else "LDA"
     return facts
+
+
+def settings_in_words(model: BaseEstimator) -> str:
+    """Describe a fitted model's size and settings, in phrases with commas between them."""
+    facts, phrases = {}, []
+    for name, value in settings_of(model).items():
+        parts = value if isinstance(value, tuple) else [getattr(value, "__name__", value)]
+        if (name, value) != ("weight_scale", 1):  # which changes nothing
+            facts[name] = " + ".join(
+                written(part, digits=3) if isinstance(part, float) else str(part) for part in parts
+            )
+    for phrase in _PHRASES:
+        with suppress(KeyError):
+            phrases.append(phrase.format(**facts))
+    return ", ".join(phrases)
+
+
+def curve_of(model: BaseEstimator) -> pd.DataFrame:
+    """Return the `value` of an ELM's `objective` at each `iteration`. Other models have no rows."""
+    elm, facts = _innermost(model), settings_of(model)
+    values, objective = np.empty(0), ""
+    if "iterations" in facts and "estimator" in facts:
+        search = getattr(elm, "solver", "kernel" if "kernel" in facts else "swarm")
+        of_classes, of_quantities = OBJECTIVES[search]
+        squares = (getattr(elm, "solver_options", None) or {}).get("loss") == "squared_error"
+        values = elm.history_
+        objective = of_classes if is_classifier(elm) and not squares else of_quantities
+    return pd.DataFrame(
+        {"objective": objective, "iteration": np.arange(1, len(values) + 1), "value": values}
+    )
 
 
 def importance(model: BaseEstimator, test: Table, measure: str) -> pd.DataFrame:
@@ -162,7 +251,7 @@ def importance(model: BaseEstimator, test: Table, measure: str) -> pd.DataFrame:
     intact, losses = score(values), dict[str, list[float]]()
     for band in np.array_split(np.arange(len(names)), min(_MOST_BANDS, len(names))):
         columns, shuffled = slice(starts[band[0]], starts[band[-1] + 1]), values.copy()
-        name = " … ".join(dict.fromkeys(str(names[i]) for i in band[[0, -1]]))
+        name = " – ".join(dict.fromkeys(str(names[i]) for i in band[[0, -1]]))
         for _ in range(_SHUFFLES):
             shuffled[:, columns] = rng.permutation(values[:, columns])
             losses.setdefault(name, []).append(score(shuffled) - intact)

@@ -5,6 +5,7 @@ The commands list the sections that they want. `Report` does the same in a noteb
 """
 
 import os
+import warnings
 import zipfile
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from elmtutor.lab.evaluation import checks
+from elmtutor.lab.evaluation.plan import Plan
 from elmtutor.lab.evaluation.scores import score_model
 from elmtutor.lab.report import sections
 from elmtutor.lab.report.page import Element, Section, Words, files_of
@@ -22,6 +24,7 @@ from elmtutor.lab.sheets.tables import Table
 from elmtutor.models.folds import Split
 from elmtutor.models.model_file import save_model
 from elmtutor.models.settings import one_of
+from elmtutor.notes import Caution
 from elmtutor.outputs import writing
 
 
@@ -34,7 +37,7 @@ class Report:
     ----------
     title : str
     lang : {"en", "zh"}, default "en"
-        The language of headings, chart labels and table headings. Warnings stay in English.
+        The language of the page and its charts. Your own names stay as they are.
 
     Examples
     --------
@@ -46,7 +49,7 @@ class Report:
     def __init__(self, title: str, *, lang: str = "en") -> None:
         self.title = title
         self._words = Words(lang)
-        self._parts: dict[str, list[Element]] = {}
+        self._parts: dict[str, list[Element]] = {"method": []}  # it opens the page
 
     def add_data(self, table: Table) -> Section:
         """Describe a table from `read_table`, or a `Plan`'s with its decisions."""
@@ -61,6 +64,10 @@ class Report:
         """Show what `compare` returned. `target` names what was predicted."""
         return self._add("comparison", sections.comparison(results, str(target), self._words))
 
+    def add_method(self, plan: Plan, name: str, model: BaseEstimator) -> Section:
+        """Open the page with the task, the split, the seed, and a fitted model of this name."""
+        return self._add("method", [sections.opening(plan, name, model, self._words)])
+
     def add_test(
         self, model: BaseEstimator, train: Table, test: Table, *, split: str = "random"
     ) -> Section:
@@ -72,8 +79,10 @@ class Report:
         apart = Split.of(split, None, len(test.X))
         if split != "time" and test.groups is not None:  # a test set may be a single group
             apart = Split(np.unique(test.groups, return_inverse=True)[1])
-        scores = score_model(model, train, test, apart)
-        doubts = checks.doubts_about_scores(scores, train)
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+            scores = score_model(model, train, test, apart)
+        given = dict.fromkeys(Caution(warning.message) for warning in caught)
+        doubts = [*given, *checks.doubts_about_scores(scores, train)]
         details = sections.test(model, scores, test, self._words)
         return self._add("test", [sections.headlines(scores, self._words), *doubts, *details])
 
@@ -102,4 +111,4 @@ class Report:
 
     def _add(self, name: str, elements: list[Element]) -> Section:
         self._parts[name] = elements
-        return Section(elements)
+        return Section(elements, self._words)

@@ -1,6 +1,6 @@
 """The charts of a report. `words` gives a caption its language, and `words.drawn` a label."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import cycle
 
@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from elmtutor import plots
-from elmtutor.lab.evaluation.measures import NAMES, written
+from elmtutor.lab.evaluation.measures import NAMES, Answers, written
 from elmtutor.lab.evaluation.scores import Scores, measure_of_sweep
 from elmtutor.lab.report.page import Chart, Words
-from elmtutor.plots.confusion import shorten, side_inches
+from elmtutor.plots.confusion import side_inches, wrap
 from elmtutor.plots.fonts import legible, show_as_written
 
 # Beyond these, a chart or a page of them can no longer be read.
@@ -23,31 +23,53 @@ _MOST_CURVES = 6
 _MOST_SAMPLES = 150
 _MOST_DOTS = 5000
 _MOST_BARS = 15
-_SETS = {"train": "Training set", "test": "Test set"}
+_DASHES = ["-", "--", "-.", ":"]
 
 
-def confusions(scores: Scores, words: Words) -> list[Chart]:
-    labels, target = np.array(list(scores.per_class.index)), scores.targets[0]
-    side, drawn = side_inches(len(labels)) + 0.6, words.drawn
+def of_answers(
+    answers: Answers, labels: Sequence, target: str, title: str, tag: str, words: Words
+) -> list[Chart]:
+    """Return a confusion chart of these labels, or one quantity's predicted against true values."""
+    drawn, figures = words.drawn, answers.figures()
     true, predicted = _axes_of(target, words)
 
-    def draw(part: str, ax: Axes) -> None:
-        right = written(scores.figures[part]["accuracy"], "accuracy")
-        title = drawn("{part}: {share} right", part=drawn(_SETS[part]), share=right)
-        plots.confusion_chart(*scores.answers[part].pair, labels=labels, title=title, ax=ax)
+    def confusion(ax: Axes) -> None:
+        right = drawn(
+            "{part}: {share} right", part=title, share=written(figures["accuracy"], "accuracy")
+        )
+        plots.confusion_chart(*answers.pair, labels=np.array(labels), title=wrap(right, 40), ax=ax)
         for axis in ax.xaxis, ax.yaxis:  # the last two labels are the chart's own words
             texts = [text.get_text() for text in axis.get_ticklabels()]
             summaries = (text.partition(" ") for text in texts[-2:])
             texts[-2:] = [drawn(word) + gap + unit for word, gap, unit in summaries]
             show_as_written(axis.set_ticklabels(texts))
 
+    def scatter(ax: Axes) -> None:
+        heading = wrap(f"{title}: RMSE {written(figures['rmse'])}", 34)
+        plots.predicted_vs_true(*answers.pair, title=heading, ax=ax)
+
+    if not answers.classify:
+        caption = "Predicted against true {target}. A perfect model follows the dashed line."
+        return [
+            Chart(f"predicted-{tag}", words(caption, target=target), scatter, true, predicted, 4.2)
+        ]
     caption = words(
         "Confusion chart of {target}. Blue is right and orange is wrong.", target=target
     )
+    side = side_inches(labels) + 0.6
+    chart = Chart(f"confusion-{tag}", caption, confusion, predicted, true, side, side)
+    return [chart] if len(labels) <= _MOST_CLASSES else []
+
+
+def of_both_sets(scores: Scores, target: str, tag: str, words: Words) -> list[Chart]:
+    labels = list(scores.per_class.index) if scores.classify else []
     return [
-        Chart(f"confusion-{part}", caption, partial(draw, part), predicted, true, side, side)
-        for part in _SETS
-        if len(labels) <= _MOST_CLASSES
+        chart
+        for part, title in [
+            ("train", words.drawn("Training set")),
+            ("test", words.drawn("Test set")),
+        ]
+        for chart in of_answers(scores.answers[part], labels, target, title, part + tag, words)
     ]
 
 
@@ -58,15 +80,15 @@ def curves(scores: Scores, words: Words) -> list[Chart]:
     shown = sorted(ranked, key=lambda label: ranked[label][0].sum())[:most]
 
     def draw(kind: str, ax: Axes) -> None:
-        for label, dashes in zip(shown, cycle(["-", "--", "-."])):
+        for label, dashes in zip(shown, cycle(_DASHES)):
             if kind == "roc":
                 ax.plot(*roc_curve(*ranked[label])[:2], dashes)
             else:
                 precision, recall, _ = precision_recall_curve(*ranked[label])
                 ax.step(recall, precision, dashes, where="post")
-        *names, title = map(shorten, legible([*shown, scores.targets[0]]))
-        legend = ax.legend(
-            list(ax.lines), names, title=title, loc="lower right" if kind == "roc" else "lower left"
+        *names, title = (wrap(name, 46) for name in legible([*shown, scores.targets[0]]))
+        legend = ax.legend(  # below the axes, where it hides no curve
+            list(ax.lines), names, title=title, loc="upper center", bbox_to_anchor=(0.5, -0.2)
         )
         show_as_written([legend.get_title(), *legend.get_texts()])
         ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
@@ -85,7 +107,7 @@ def curves(scores: Scores, words: Words) -> list[Chart]:
             partial(draw, kind),
             words.drawn(across),
             words.drawn(upwards),
-            height=4,
+            height=2.8 + _height_for(shown, 46),
         )
         for kind, title, across, upwards in [
             ("roc", "ROC curves", "False positive rate", "True positive rate"),
@@ -98,11 +120,6 @@ def curves(scores: Scores, words: Words) -> list[Chart]:
 def of_quantity(scores: Scores, target: str, tag: str, words: Words) -> list[Chart]:
     """Return the charts of one target. `tag` ends their names."""
     true, predicted = (values.to_numpy()[:_MOST_DOTS] for values in scores.answers["test"].pair)
-    true_axis, predicted_axis = _axes_of(target, words)
-
-    def scatter(part: str, ax: Axes) -> None:
-        title = f"{words.drawn(_SETS[part])}: RMSE {written(scores.figures[part]['rmse'])}"
-        plots.predicted_vs_true(*scores.answers[part].pair, title=title, ax=ax)
 
     def samples(ax: Axes) -> None:
         for values, style, name in (true, "o-", "True"), (predicted, "s--", "Predicted"):
@@ -114,21 +131,8 @@ def of_quantity(scores: Scores, target: str, tag: str, words: Words) -> list[Cha
         ax.scatter(predicted, true - predicted, s=14, alpha=0.7 if len(true) < 500 else 0.3, lw=0)
         ax.axhline(0, linestyle="--", color="0.3", linewidth=1)
 
-    caption = words(
-        "Predicted against true {target}. A perfect model follows the dashed line.", target=target
-    )
     return [
-        *(
-            Chart(
-                f"predicted-{part}{tag}",
-                caption,
-                partial(scatter, part),
-                true_axis,
-                predicted_axis,
-                height=4.2,
-            )
-            for part in _SETS
-        ),
+        *of_both_sets(scores, target, tag, words),
         Chart(
             f"samples{tag}",
             words(
@@ -138,7 +142,7 @@ def of_quantity(scores: Scores, target: str, tag: str, words: Words) -> list[Cha
             ),
             samples,
             across=words.drawn("Test sample"),
-            upwards=shorten(target, 30),
+            upwards=target,
         ),
         Chart(
             f"residuals{tag}",
@@ -147,46 +151,63 @@ def of_quantity(scores: Scores, target: str, tag: str, words: Words) -> list[Cha
                 target=target,
             ),
             residuals,
-            across=predicted_axis,
+            across=_axes_of(target, words)[1],
             upwards=words.drawn("True minus predicted"),
         ),
     ]
 
 
-def convergence(history: np.ndarray, words: Words) -> Chart:
-    def draw(ax: Axes) -> None:
-        ax.plot(np.arange(1, len(history) + 1), history)
-        ax.set_yscale(_scale_for(history))
+def convergence(curves: pd.DataFrame, caption: str, words: Words) -> list[Chart]:
+    """Return a chart for each objective, with a line for each `model` that has it."""
 
-    return Chart(
-        "convergence",
-        words("Convergence on the training rows."),
-        draw,
-        across=words.drawn("Iteration"),
-        upwards=words.drawn("Objective"),
-    )
+    def draw(shared: pd.DataFrame, ax: Axes) -> None:
+        models = shared.groupby("model", sort=False)
+        for (name, rows), dashes in zip(models, cycle(_DASHES)):
+            ax.plot(rows.iteration, rows.value, dashes, label=name)
+        ax.set_yscale(_scale_for(shared.value))
+        if shared.model.any():
+            ax.legend()
+
+    objectives = curves.groupby("objective", sort=False)
+    return [
+        Chart(
+            "convergence" if number == 1 else f"convergence-{number}",
+            caption,
+            partial(draw, shared),
+            across=words.drawn("Iteration"),
+            upwards=words.drawn(objective),
+        )
+        for number, (objective, shared) in enumerate(objectives, 1)
+    ]
 
 
-def importance(losses: pd.DataFrame, measure: str, target: str, words: Words) -> Chart:
-    top, drawn = losses.loc[losses.mean(axis=1).nlargest(_MOST_BARS).index], words.drawn
-    along = drawn("Rise in RMSE of {target}", target=shorten(target))
+def importance(
+    losses: pd.DataFrame, features: pd.Index, measure: str, target: str, words: Words
+) -> Chart:
+    """Draw the costliest features as bars, or all the bands of a spectrum along it."""
+    drawn, cost = words.drawn, words.drawn("Rise in RMSE of {target}", target=target)
     if measure != "rmse":
-        top, along = 100 * top, drawn("{measure} lost (points)", measure=drawn(NAMES[measure]))
+        losses, cost = 100 * losses, drawn("{measure} lost (points)", measure=drawn(NAMES[measure]))
+    top = losses.loc[losses.mean(axis=1).nlargest(_MOST_BARS).index]
+    numbers = features.astype(str).str.extract(r"(\d+\.?\d*)", expand=False).astype(float)
 
-    def draw(ax: Axes) -> None:
+    def along(ax: Axes) -> None:
+        centres = [band.mean() for band in np.array_split(numbers.to_numpy(), len(losses))]
+        ax.errorbar(centres, losses.mean(axis=1), losses.std(axis=1), fmt=".-", elinewidth=1)
+
+    def bars(ax: Axes) -> None:
         places = _list_downwards(top.index, ax)
         ax.barh(places, top.mean(axis=1), xerr=top.std(axis=1), error_kw={"linewidth": 1})
 
-    return Chart(
-        "importance",
-        words(
-            "What shuffling each feature costs on the test set, with the spread of five shuffles. "
-            "Features that stand in for each other both look unimportant."
-        ),
-        draw,
-        across=along,
-        height=1.2 + 0.24 * len(top),
+    caption = words(
+        "What shuffling each feature costs on the test set, with the spread of five shuffles. "
+        "Features that stand in for each other both look unimportant."
     )
+    steps = np.diff(numbers)
+    if len(features) > len(losses) and ((steps > 0).all() or (steps < 0).all()):
+        span = drawn("Bands from {first} to {last}", first=features[0], last=features[-1])
+        return Chart("importance", caption, along, span, cost)
+    return Chart("importance", caption, bars, cost, height=_height_for(top.index))
 
 
 def comparison(results: pd.DataFrame, names: list[str], target: str, words: Words) -> Chart:
@@ -201,9 +222,8 @@ def comparison(results: pd.DataFrame, names: list[str], target: str, words: Word
         "comparison",
         words("The mean of each model over the folds, and one standard deviation each way."),
         draw,
-        across=drawn("{measure} of {target}", measure=drawn(NAMES[measure]), target=shorten(target))
-        + unit,
-        height=1.2 + 0.35 * len(results),
+        across=drawn("{measure} of {target}", measure=drawn(NAMES[measure]), target=target) + unit,
+        height=_height_for(names),
     )
 
 
@@ -231,16 +251,21 @@ def sweep(runs: pd.DataFrame, words: Words) -> Chart:
 
 def _axes_of(target: str, words: Words) -> list[str]:
     sides = "True {target}", "Predicted {target}"
-    return [words.drawn(side, target=shorten(target, 30)) for side in sides]
+    return [words.drawn(side, target=target) for side in sides]
 
 
 def _list_downwards(names: Iterable[str], ax: Axes) -> np.ndarray:
     """Write names down the side of a chart, and return their places."""
-    texts = [shorten(name, 22) for name in legible(names)]
+    texts = [wrap(name) for name in legible(names)]
     ax.set_yticks(places := np.arange(len(texts)), texts)
     ax.set_ylim(len(texts) - 0.4, -0.6)
     show_as_written(ax.get_yticklabels())
     return places
+
+
+def _height_for(names: Sequence[object], width: int = 20) -> float:
+    lines = 1 + max(wrap(name, width).count("\n") for name in names)
+    return 1.4 + (0.1 + 0.16 * lines) * len(names)
 
 
 def _legend_above(ax: Axes) -> None:

@@ -20,13 +20,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from elmtutor import __version__
-from elmtutor.lab.evaluation.measures import NAMES, lower_case, written
+from elmtutor.lab.evaluation.measures import NAMES, decimals_for, lower_case, written
 from elmtutor.lab.sheets.predictions import write_csv
 from elmtutor.models.settings import one_of
-from elmtutor.notes import Note
+from elmtutor.notes import Note, Option
+from elmtutor.plots.confusion import wrap
 from elmtutor.plots.fonts import legible, show_as_written, use_style
 
 PHONE_INCHES = 4.6  # a chart this wide can still be read on a phone
+_LETTERS_PER_INCH = 8  # of a figure's side, part of which goes to the names along the other
+_PROSE = 30  # letters. A column with longer cells holds text, which reads better from the left
 _UNDATED = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("elmtutor.lab.report", "."),
@@ -48,12 +51,41 @@ class Words:
         self.lang = lang
         path = Path(__file__).with_name(f"{lang}.toml")
         self.translations = {} if lang == "en" else tomllib.loads(path.read_text("utf-8"))
+        # A finished message is recognised by its template. Those that start with words are
+        # tried first, and the longest of each kind.
+        self.messages = {
+            re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.*?)", re.escape(english)): template
+            for english, template in sorted(
+                self.translations.pop("messages", {}).items(),
+                key=lambda pair: (pair[0].startswith("{"), -len(re.sub(r"\{\w+\}", "", pair[0]))),
+            )
+        }
 
     def __call__(self, english: str, /, **gaps: object) -> str:
         template = self.translations.get(english, english)
         if not str(gaps.get("measure", "")).isascii():  # Chinese needs no space beside Chinese
             template = re.sub(r" ?\{measure\} ?", "{measure}", template)
         return template.format(**gaps)
+
+    def message(self, english: str) -> str:
+        """Translate a text whose gaps are filled in. Only a gap named "phrase…" holds our words."""
+        for pattern, template in self.messages.items():
+            if found := re.fullmatch(pattern, english):
+                gaps = found.groupdict()
+                ours = {
+                    name: self.message(gaps[name]) for name in gaps if name.startswith("phrase")
+                }
+                return template.format(**gaps | ours)
+        return english
+
+    def note(self, note: Note) -> Note:
+        """Translate a note for the shell line by line, and keep the options in it."""
+        return Note(
+            *(
+                part if isinstance(part, Option) else "\n".join(map(self.message, part.split("\n")))
+                for part in note.shell_parts()
+            )
+        )
 
     def measure(self, name: str) -> str:
         """Return a measure's name for the middle of a sentence."""
@@ -86,10 +118,16 @@ class Chart:
         picture = io.BytesIO()
         with rc_context({"svg.hashsalt": self.name}):
             use_style()
-            figure = Figure(figsize=(self.width, self.height), layout="constrained")
+            figure = Figure(figsize=(self.width, self.height), layout="compressed")
             self.draw(ax := figure.subplots())
-            for axis, name, letter in (ax.xaxis, self.across, "x"), (ax.yaxis, self.upwards, "y"):
-                show_as_written([axis.set_label_text(name if all_legible([name]) else letter)])
+            for axis, name, letter, inches in [
+                (ax.xaxis, self.across, "x", self.width),
+                (ax.yaxis, self.upwards, "y", self.height),
+            ]:
+                text = (
+                    wrap(name, int(_LETTERS_PER_INCH * inches)) if all_legible([name]) else letter
+                )
+                show_as_written([axis.set_label_text(text)])
             figure.savefig(
                 picture, format=kind, dpi=dpi, facecolor="white", metadata=_UNDATED[kind]
             )
@@ -108,11 +146,19 @@ class TextTable(NamedTuple):
     rows: list[list[str]]  # the first is the header
     folded: bool
 
+    @property
+    def to_the_left(self) -> list[bool]:
+        """Whether each column holds names or text, and not figures."""
+        columns = enumerate(zip(*self.rows, strict=True))
+        return [place == 0 or max(map(len, cells)) > _PROSE for place, cells in columns]
+
     def lines(self) -> list[str]:
-        """Line it up for the console: names to the left, figures to the right."""
-        first, *widths = (max(map(len, column)) for column in zip(*self.rows, strict=True))
-        lines = ([name.ljust(first), *map(str.rjust, cells, widths)] for name, *cells in self.rows)
-        return [*map("  ".join, lines), self.caption]
+        """Line it up for the console."""
+        columns = (
+            [f"{cell:{'<' if left else '>'}{max(map(len, cells))}}" for cell in cells]
+            for left, cells in zip(self.to_the_left, zip(*self.rows, strict=True), strict=True)
+        )
+        return [*("  ".join(row).rstrip() for row in zip(*columns, strict=True)), self.caption]
 
 
 def tabulate(
@@ -125,11 +171,13 @@ def tabulate(
 ) -> TextTable:
     """Write out a DataFrame, without its index. A column's name is a measure or an English title.
 
-    A measure's figures are written in its own way, and text stays as it is.
+    A measure's figures are written in its own way, a column has one number of decimals, and text
+    stays as it is.
     """
     header = [words(NAMES.get(title, title)) for title in frame]
+    decimals = {title: decimals_for(frame[title], title, digits) for title in frame}
     rows = [
-        [written(cell, title, digits) for title, cell in row.items()]
+        [written(cell, title, digits, decimals[title]) for title, cell in row.items()]
         for row in frame.to_dict("records")
     ]
     return TextTable(name, caption, [header, *rows], folded)
@@ -160,12 +208,15 @@ class Section:
     """A part of a report. A notebook shows it as the last value of a cell."""
 
     elements: list[Element]
+    words: Words
 
     def __repr__(self) -> str:
         return f"<Section: {', '.join(e.text for e in self.elements if isinstance(e, Heading))}>"
 
     def _repr_html_(self) -> str:
-        return _TEMPLATES.get_template("section.html").render(elements=self.elements)
+        return _TEMPLATES.get_template("section.html").render(
+            elements=self.elements, words=self.words
+        )
 
 
 def files_of(

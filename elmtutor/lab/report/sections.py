@@ -4,20 +4,23 @@ To add one, write it here, translate its words in `zh.toml`, and list it in the 
 """
 
 import warnings
+from collections.abc import Iterable
 from functools import partial
 
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 
 from elmtutor.lab.evaluation.checks import overview
-from elmtutor.lab.evaluation.measures import NAMES, written
+from elmtutor.lab.evaluation.comparison import Comparison
+from elmtutor.lab.evaluation.measures import NAMES, Answers, decimals_for, written
+from elmtutor.lab.evaluation.plan import Plan
 from elmtutor.lab.evaluation.scores import (
     Scores,
+    curve_of,
     final_step,
     importance,
     measure_of_sweep,
-    settings_of,
+    settings_in_words,
 )
 from elmtutor.lab.report import charts
 from elmtutor.lab.report.page import (
@@ -32,16 +35,10 @@ from elmtutor.lab.report.page import (
     tabulate,
 )
 from elmtutor.lab.sheets.tables import Table
-from elmtutor.models import MODELS
-from elmtutor.notes import Note
+from elmtutor.models import MODELS, model_name
+from elmtutor.notes import Note, some
 from elmtutor.sweeps import summarise
 
-# The names that `compare` and a backtest give their models, and the titles that a reader sees.
-_TITLES = {
-    **{name: recipe.title for name, recipe in MODELS.items()},
-    "seasonal naive": "Seasonal naive",
-    "naive": "Naive",
-}
 _LONG = 30  # rows, past which a table is folded away
 
 
@@ -88,19 +85,31 @@ def reading(notes: list[Note], words: Words) -> list[Element]:
     ]
 
 
-def model_in_words(model: Pipeline, words: Words) -> str:
-    facts = settings_of(model)
-    phrases = {
-        "reduction": "{reduction} to {inputs} components",
-        "members": "a blend of {members} models",
-        "kernel": "{kernel} kernel of width {width:.3g} on {neurons:,} rows",
-        "activation": "{neurons:,} {activation} neurons",
-        "optimizer": "searched by {optimizer}",
-        "solver": "solver {solver}",
-        "alpha": "penalty {alpha:.3g}" if facts.get("alpha") else "no penalty",
-        "class_weight": "balanced classes",
+def method(plan: Plan, name: str, model: BaseEstimator, words: Words) -> list[str]:
+    """Say how the rows were split, and which of MODELS was fitted."""
+    splits = {
+        "random": "Split: at random, with seed {seed}.",
+        "group": "Split: by {group}, so no test row comes from a group that training saw. "
+        "Seed: {seed}.",
+        "time": "Split: in time, so the test rows are the latest. Seed: {seed}.",
+        "file": "Split: the test rows come from a file of their own. Seed: {seed}.",
     }
-    return ", ".join(words(phrase, **facts) for name, phrase in phrases.items() if name in facts)
+    group = words.message(str(getattr(plan.table.groups, "name", "")))
+    [title], settings = _titles([model_name(name)], words), settings_in_words(model)
+    return [
+        words(splits[plan.kind], seed=plan.seed, group=group),
+        words("Model: {title}, {settings}.", title=title, settings=_phrases(settings, words)),
+    ]
+
+
+def opening(plan: Plan, name: str, model: BaseEstimator, words: Words) -> Note:
+    task = "Classification of {target}." if plan.classify else "Regression of {target}."
+    target = words.message(some(pd.DataFrame(plan.table.y), 5))
+    return Note(" ".join([words(task, target=target), *method(plan, name, model, words)]))
+
+
+def _phrases(settings: str, words: Words) -> str:
+    return words(", ").join(map(words.message, settings.split(", ")))
 
 
 def headlines(scores: Scores, words: Words) -> Cards:
@@ -139,13 +148,8 @@ def test(model: BaseEstimator, scores: Scores, rows: Table, words: Words) -> lis
         else "RMSE and MAE are typical errors in the target's unit, and MAPE in per cent if the "
         "target keeps away from zero. MBE is the mean of predicted minus true."
     )
-    measures = pd.DataFrame(
-        [
-            (words(NAMES[name]), *(written(part[name], name) for part in scores.figures.values()))
-            for name in scores.figures["test"]
-        ],
-        columns=["Measure", "Test set", "Training set", "Linear model", "Baseline"],
-    )
+    parts = [words(part) for part in ("Test set", "Training set", "Linear model", "Baseline")]
+    measures = pd.DataFrame(scores.figures.values(), parts).reset_index(names="Scores")
     return [
         Heading(words("Scores")),
         tabulate("scores", caption, measures, words),
@@ -166,7 +170,7 @@ def classes(scores: Scores, words: Words) -> list[Element]:
     return [
         Heading(words("Each class, on the test set")),
         tabulate("classes", caption, each.rename(columns={"support": "Test rows"}), words),
-        [*charts.confusions(scores, words), *charts.curves(scores, words)],
+        [*charts.of_both_sets(scores, scores.targets[0], "", words), *charts.curves(scores, words)],
     ]
 
 
@@ -192,16 +196,23 @@ def inside(model: BaseEstimator, scores: Scores, rows: Table, words: Words) -> l
     target = ", ".join(map(str, scores.targets))
     with warnings.catch_warnings(action="ignore"):  # predicting the test rows has given them
         losses = importance(model, rows, scores.measure)
-    figures = [charts.importance(losses, scores.measure, target, words)]
-    if (history := getattr(final_step(model), "history_", None)) is not None and len(history):
-        figures.append(charts.convergence(history, words))
-    return [Heading(words("Inside the model")), figures]
+    curve, caption = curve_of(model).assign(model=""), words("Convergence on the training rows.")
+    return [
+        Heading(words("Inside the model")),
+        [
+            charts.importance(losses, rows.X.columns, scores.measure, target, words),
+            *charts.convergence(curve, caption, words),
+        ],
+    ]
 
 
 def tuning(model: BaseEstimator, words: Words) -> list[Element]:
     if not hasattr(model, "explain"):
         return []
-    return [Heading(words("What the tuning chose")), Code(Note(model.explain()).for_shell())]
+    return [
+        Heading(words("What the tuning chose")),
+        Code(words.note(Note(model.explain())).for_shell()),
+    ]
 
 
 def python(script: str, words: Words) -> list[Element]:
@@ -227,7 +238,7 @@ def settings_table(runs: pd.DataFrame, words: Words) -> TextTable:
         "Neurons": best.n_hidden.map(str),
         "Activation": best.activation,
         "Penalty": best.alpha.map(str),
-        "Training": [written(mean, measure) for mean in best[f"train_{measure}"]],
+        "Training": _with_spread(best[f"train_{measure}"], [None] * len(best), measure),
         "Validation": _with_spread(best[f"validation_{measure}"], best.validation_std, measure),
     }
     caption = words(
@@ -239,35 +250,75 @@ def settings_table(runs: pd.DataFrame, words: Words) -> TextTable:
 def comparison(results: pd.DataFrame, target: str, words: Words) -> list[Element]:
     return [
         Heading(words("Comparison of models")),
-        comparison_table(results, words),
+        *comparison_tables(results, words),
         [charts.comparison(results, _titles(results.model, words.drawn), target, words)],
     ]
 
 
-def comparison_table(results: pd.DataFrame, words: Words) -> TextTable:
+def each_model(found: Comparison, targets: list[str], words: Words) -> list[Element]:
+    """Draw the convergence curves, and every model's answers for rows that it had not seen."""
+    models, classify = found.table.model, found.table.measure.iloc[0] != "rmse"
+    true, figures = pd.DataFrame(found.predictions["true"]), []
+    labels = sorted(set(found.predictions.to_numpy().ravel())) if classify else []
+    for name, title in zip(models, _titles(models, words.drawn), strict=True):
+        given = pd.DataFrame(found.predictions[name])
+        for place, target in enumerate(targets[: charts.MOST_TARGETS]):
+            answers = Answers(true.iloc[:, [place]], given.iloc[:, [place]], classify)
+            tag = f"of-{name}-{place + 1}" if targets[1:] else f"of-{name}"
+            figures += charts.of_answers(answers, labels, target, title, tag, words)
+    curves = found.curves.assign(model=_titles(found.curves.model, words.drawn))
+    caption = words(
+        "Convergence on the training rows, as a mean over the folds. "
+        "Models share a chart only if they share an objective."
+    )
+    return [
+        Heading(words("Each model in detail")),
+        Note(
+            words(
+                "A row is answered by the first fold that tested it. These scores pool those rows, "
+                "so they differ a little from the table's means."
+            )
+        ),
+        figures + charts.convergence(curves, caption, words),
+    ]
+
+
+def comparison_tables(results: pd.DataFrame, words: Words) -> list[TextTable]:
+    """Return the test scores, and then the training scores with each model's settings."""
     measure = results.measure.iloc[0]
     columns = {
         "Model": _titles(results.model, words),
         measure: _with_spread(results["mean"], results["std"], measure),
         **{name: results[name] for name in results if name in NAMES},
-        "Seconds": results.seconds.map(partial(written, digits=2)),
-        "p-value": ["<0.001" if p < 0.001 else written(p, digits=2) for p in results.p_value],
+        "Seconds": results.seconds.map(partial(written, decimals=2)),
+        "p-value": ["<0.001" if p < 0.001 else written(p, decimals=3) for p in results.p_value],
     }
     caption = words(
-        "Mean ± standard deviation over {folds} folds, and the seconds of one fit with its search. "
+        "Test scores: mean ± standard deviation over {folds} folds, and the seconds of one fit "
+        "with its search. "
         "A p-value below 0.05 says that a model is worse than the first by more than chance "
         "(corrected paired t-test, with Holm's adjustment).",
         folds=results.folds.iloc[0],
     )
-    return tabulate("comparison", caption, pd.DataFrame(columns), words)
+    tables = [tabulate("comparison", caption, pd.DataFrame(columns), words)]
+    if "settings" in results:  # a caller may have left columns out
+        training = {
+            "Model": columns["Model"],
+            **{name: results[f"train_{name}"] for name in NAMES if f"train_{name}" in results},
+            "Size and settings": [_phrases(text, words) for text in results.settings.fillna("")],
+        }
+        caption = words("Training scores, and the settings that the folds chose most often.")
+        tables.append(tabulate("training", caption, pd.DataFrame(training), words))
+    return tables
 
 
-def _titles(models: pd.Series | pd.Index, words: Words) -> list[str]:
-    return [words(_TITLES[name]) if name in _TITLES else str(name) for name in models]
+def _titles(models: Iterable[str], words: Words) -> list[str]:
+    return [words(MODELS[name].title) if name in MODELS else str(name) for name in models]
 
 
-def _with_spread(means: pd.Series, spreads: pd.Series, measure: str) -> list[str]:
+def _with_spread(means: pd.Series, spreads: Iterable[float | None], measure: str) -> list[str]:
+    write = partial(written, measure=measure, decimals=decimals_for(means, measure))
     return [
-        written(mean, measure) + ("" if pd.isna(std) else f" ± {written(std, measure, digits=2)}")
+        write(mean) + ("" if pd.isna(std) else f" ± {write(std)}")
         for mean, std in zip(means, spreads, strict=True)
     ]

@@ -73,7 +73,7 @@ def test_figures_are_written_as_files(train, drawing, flags, charts):
         assert Image.open("run/figure-roc.png").info["dpi"] == pytest.approx((300, 300), 1e-4)
     else:
         assert "Predicted hue" in Path("run/figure-residuals.svg").read_text("utf-8")
-    assert list(pd.read_csv("run/table-scores.csv"))[:2] == ["Measure", "Test set"]
+    assert list(pd.read_csv("run/table-scores.csv").Scores)[:2] == ["Test set", "Training set"]
 
 
 @pytest.mark.parametrize(

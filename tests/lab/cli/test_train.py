@@ -273,3 +273,33 @@ def test_models_are_named_as_in_papers(train, flags, facts):
 def test_a_swarm_of_sta_says_that_it_is_not_the_papers_method(train):
     said = train("--model", "swarm", "--optimizer", "sta", "--iterations", 2).out
     assert "searches the hidden layer" in said and "--model sta-elm" in said
+
+
+@pytest.mark.parametrize("key", ["A:B", "minus"])
+def test_a_column_kept_by_range_or_from_the_end_is_no_group(train, key):
+    path = PROJECTS / "machines_named.csv"
+    key = str(-len(pd.read_csv(path).columns)) if key == "minus" else key
+    assert "unit" not in train(path).metrics["features"]
+    assert "unit" in train(path, f"--keep={key}").metrics["features"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *(
+            [path]
+            for kind in ("notice", "same")
+            for path in sorted(PROJECTS.with_name(kind).iterdir())
+        ),
+        *([PROJECTS / f"{name}.csv"] for name in ("machines_named", "dated_walks", "rare_class")),
+        [PROJECTS / "triplicates.csv", "--test", PROJECTS / "triplicates_new.csv", "--refit"],
+        [PROJECTS / "triplicates.csv", "--model", "blend"],
+        [PROJECTS / "wild_cell_A2.csv", "--tune", "--neurons", 20],
+        ["--solver", "pinv", "--neurons", 120, "--reduce", "pca"],
+    ],
+)
+def test_a_chinese_page_has_no_english_sentence(train, arguments):
+    train(*arguments, "--lang", "zh")
+    body = re.sub(r'(?s)<style>.*?</style>|<pre id="python">.*?</pre>|<code>.*?</code>', "", page())
+    text = html.unescape(re.sub(r"(?s)<.*?>", "|", body))
+    assert re.findall(r"[A-Za-z]{2,}:? [a-z]{2,}\b.*", text.replace("elmtutor compare", "")) == []

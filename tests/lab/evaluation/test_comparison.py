@@ -6,11 +6,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import load_iris, make_friedman1
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score
+from sklearn.model_selection import (
+    KFold,
+    TimeSeriesSplit,
+    cross_val_predict,
+    cross_val_score,
+    cross_validate,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 
-from elmtutor import compare, read_table
+from elmtutor import ELMRegressor, compare, read_table
 from elmtutor.lab.evaluation.comparison import corrected_p_value
 from elmtutor.models import MODELS
 from elmtutor.models.folds import Split
@@ -36,6 +43,30 @@ def test_scores_and_test_agree_with_a_calculation_by_hand():
     pair = compare({k: models[k] for k in ("weak", "best")}, X, y, cv=cv).p_value
     assert np.isnan(pair[0]) and pair[1] == pytest.approx(2 * scipy.stats.t.sf(t, 4))
     assert pair[1] <= table.p_value["weak"] <= 3 * pair[1]
+
+
+def test_the_details_are_those_of_fits_made_by_hand():
+    X, y = make_friedman1(60, random_state=0)
+    cv = KFold(3, shuffle=True, random_state=0)
+    model = ELMRegressor(8, solver="sta", solver_options={"iterations": 4}, random_state=0)
+    table, predictions, curves = compare({"mine": model}, X, y, cv=cv, details=True)
+    np.testing.assert_allclose(predictions, np.c_[y, cross_val_predict(model, X, y, cv=cv)])
+    fits = cross_validate(model, X, y, cv=cv, return_estimator=True, return_train_score=True)
+    assert table.train_r2[0] == pytest.approx(fits["train_score"].mean())
+    np.testing.assert_allclose(curves.value, np.mean([m.history_ for m in fits["estimator"]], 0))
+    assert table.settings[0].startswith("8 sigmoid neurons, solver sta, 4 iterations")
+
+
+def test_one_size_reaches_every_elm_and_names_take_any_case():
+    names = ["ELM", "Sta", "PSO-ELM", "tuned", "bls"]
+    table = compare(names, X, Y, cv=2, repeats=1, n_hidden=7)
+    assert set(table.model) == {"elm", "sta-elm", "pso-elm", "tuned", "bls"}
+    assert table.settings.str.startswith("7 ").all()
+
+
+def test_a_kernel_matrix_is_divided_both_ways():
+    models = [SVC(kernel="precomputed")], [SVC(kernel="linear")]
+    assert compare(models[0], X @ X.T, Y)["mean"][0] == compare(models[1], X, Y)["mean"][0]
 
 
 def test_folds_in_time_never_divide_a_day():
@@ -76,13 +107,14 @@ def test_groups_and_time_reach_the_inner_folds(options):
 
 
 @pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
-@pytest.mark.parametrize("name", [name for name in MODELS if name != "pinv-elm"])
+@pytest.mark.parametrize("name", MODELS)
 def test_every_named_model_takes_text_gaps_weights_and_several_targets(name):
     table = pd.DataFrame(X[::3], columns=[*"abcd"]).assign(e=["p", None] * 25)
     fold = [(np.arange(0, 50, 2), np.arange(1, 50, 2))]
     words, weight = np.array(["x", "y", "z"])[Y[::3]], None if name == "bls" else "balanced"
-    score = compare([name], table, words, cv=fold, class_weight=weight)["mean"][0]
-    error = compare([name], table, X[::3, 2:], cv=fold)["mean"][0]
+    size = 10 if name == "pinv-elm" else None  # with no penalty, it needs fewer neurons than rows
+    score = compare([name], table, words, cv=fold, class_weight=weight, n_hidden=size)["mean"][0]
+    error = compare([name], table, X[::3, 2:], cv=fold, n_hidden=size)["mean"][0]
     assert (score < 0.5 and error > 1) if name == "baseline" else (score > 0.75 and error < 0.6)
 
 
