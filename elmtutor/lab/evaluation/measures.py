@@ -214,7 +214,7 @@ def written(
     if measure in _SHARES:
         return f"{value:.1%}" if not 0 < value < 0.001 else f"{100 * value:.2g}%"
     if measure in ("auc", "r2"):
-        return f"{value:.3f}" if abs(value) < 100 else f"{value:.3g}"
+        return f"{value:z.3f}" if abs(value) < 100 else f"{value:.3g}"
     if decimals is not None:
         return f"{value:z,.{decimals}f}"
     return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"

@@ -94,7 +94,8 @@ def method(plan: Plan, name: str, model: BaseEstimator, words: Words) -> list[st
         "time": "Split: in time, so the test rows are the latest. Seed: {seed}.",
         "file": "Split: the test rows come from a file of their own. Seed: {seed}.",
     }
-    group = words.message(str(getattr(plan.table.groups, "name", "")))
+    column = getattr(plan.table.groups, "name", "")
+    group = column if column in plan.table.columns else words.message(str(column))
     [title], settings = _titles([model_name(name)], words), settings_in_words(model)
     return [
         words(splits[plan.kind], seed=plan.seed, group=group),
@@ -104,7 +105,7 @@ def method(plan: Plan, name: str, model: BaseEstimator, words: Words) -> list[st
 
 def opening(plan: Plan, name: str, model: BaseEstimator, words: Words) -> Note:
     task = "Classification of {target}." if plan.classify else "Regression of {target}."
-    target = words.message(some(pd.DataFrame(plan.table.y), 5))
+    target = some(pd.DataFrame(plan.table.y), 5)
     return Note(" ".join([words(task, target=target), *method(plan, name, model, words)]))
 
 

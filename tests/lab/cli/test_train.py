@@ -303,3 +303,10 @@ def test_a_chinese_page_has_no_english_sentence(train, arguments):
     body = re.sub(r'(?s)<style>.*?</style>|<pre id="python">.*?</pre>|<code>.*?</code>', "", page())
     text = html.unescape(re.sub(r"(?s)<.*?>", "|", body))
     assert re.findall(r"[A-Za-z]{2,}:? [a-z]{2,}\b.*", text.replace("elmtutor compare", "")) == []
+
+
+def test_a_chinese_page_keeps_names_that_are_also_its_own_words(train):
+    sheet = pd.read_csv(PROJECTS / "machines_named.csv")
+    sheet.rename(columns={"unit": "tab", sheet.columns[-1]: "space"}).to_csv("a.csv", index=False)
+    train("a.csv", "--group", "tab", "--lang", "zh")
+    assert "“space”" in page() and "“tab”" in page()
