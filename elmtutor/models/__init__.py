@@ -49,8 +49,6 @@ class Recipe(NamedTuple):
     def parameters(self, **given: object) -> dict[str, Any]:
         """Return the estimator's parameters, with "neurons" and "iterations" in its own words."""
         found = {**self.settings, **given}
-        if self.title == "BLS" and found.pop("class_weight", None):
-            raise ValueError("BLS cannot weigh classes. To count rows, use --class-weight none.")
         if "neurons" in found:
             found[self.size] = found.pop("neurons")
         if "iterations" in found and self.classes == _ELM:

@@ -159,7 +159,7 @@ def class_weights(model: BaseEstimator, targets: Targets, rows: Rows) -> Vector 
 
 
 def new_member(owner: BaseEstimator, family: str, settings: Mapping, task: Task) -> Network:
-    """Return an unfitted ELM of one of FAMILIES, with its owner's task and class weights."""
+    """Return an unfitted ELM of one of MODELS, with its owner's task and class weights."""
     weighting = {"class_weight": owner.class_weight} if task.classify else {}
     seed = int(task.rng.integers(2**31 - 1))
     return family_class(family, task.classify)(**settings, **weighting, random_state=seed)

@@ -1,9 +1,11 @@
 """The Broad Learning System as a scikit-learn classifier and regressor."""
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 
 from elmtutor.core.bls import bls_layers
 from elmtutor.models.base import Classifier, Network, Regressor
+from elmtutor.models.folds import Splitter
 from elmtutor.models.layers import BroadLayer
 from elmtutor.models.scaling import fit_scaler
 from elmtutor.models.settings import MAX_NEURONS, RandomState, count
@@ -21,6 +23,7 @@ class _BLS(Network):
     window_size: int = 10
     scaling: str | None = "robust"
     alpha: float | str = "loo"
+    cv: Splitter = None
     random_state: RandomState = None
 
     _layer_kind = BroadLayer
@@ -35,6 +38,7 @@ class _BLS(Network):
         return layer, ridge(task.with_layer(layer, self.alpha))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BLSClassifier(_BLS, Classifier):
     """A Broad Learning System for classes: two random layers side by side, then ridge.
 
@@ -47,7 +51,7 @@ class BLSClassifier(_BLS, Classifier):
         The number of enhancement nodes.
     n_windows, window_size : int, default 10
         The number of groups of feature nodes, and the number of nodes in each.
-    scaling, alpha, random_state
+    scaling, alpha, cv, class_weight, random_state
         As in `ELMClassifier`.
 
     Attributes
@@ -68,6 +72,8 @@ class BLSClassifier(_BLS, Classifier):
     >>> bool(model.score(X[1::2], y[1::2]) > 0.9)
     True
     """
+
+    class_weight: Mapping | str | None = None
 
 
 class BLSRegressor(_BLS, Regressor):

@@ -111,7 +111,7 @@ def test_groups_and_time_reach_the_inner_folds(options):
 def test_every_named_model_takes_text_gaps_weights_and_several_targets(name):
     table = pd.DataFrame(X[::3], columns=[*"abcd"]).assign(e=["p", None] * 25)
     fold = [(np.arange(0, 50, 2), np.arange(1, 50, 2))]
-    words, weight = np.array(["x", "y", "z"])[Y[::3]], None if name == "bls" else "balanced"
+    words, weight = np.array(["x", "y", "z"])[Y[::3]], "balanced"
     size = 10 if name == "pinv-elm" else None  # with no penalty, it needs fewer neurons than rows
     score = compare([name], table, words, cv=fold, class_weight=weight, n_hidden=size)["mean"][0]
     error = compare([name], table, X[::3, 2:], cv=fold, n_hidden=size)["mean"][0]
