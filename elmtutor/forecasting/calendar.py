@@ -33,13 +33,6 @@ def dates_from(first: pd.Timestamp, step: str, count: int) -> pd.DatetimeIndex:
     return pd.date_range(first, periods=count, freq=step)
 
 
-def step_in_words(step: str) -> str:
-    if step.lstrip("0123456789") in ("MS", "ME"):
-        months = int(step[:-2] or 1)
-        return {1: "month", 3: "quarter", 12: "year"}.get(months, f"{months} months")
-    return {"B": "working day", "1D": "day", "7D": "week", "h": "hour"}.get(step, step)
-
-
 class Calendar(NamedTuple):
     """Equal steps, of which only some may have a row: the same ones in every cycle.
 

@@ -155,6 +155,16 @@ FORECAST = [
     flag("--lags", "the length of the window (default: chosen)", "N", type=count),
     flag("--season", "steps in a cycle, or 1 (default: found)", "N", type=count),
     flag("--level", "of the intervals (default: 0.9)", "P", type=share, default=0.9),
+    for_reader("--keep", "use a column as an input, whatever it is", "COLUMN", action="append"),
+    flag(
+        "--models",
+        "more rivals for the backtest, such as kelm pso-elm bp",
+        "NAME",
+        type=model_name,
+        choices=MODELS,
+        nargs="+",
+        default=[],
+    ),
 ]
 REPORT = [
     flag("--figures", "also write each figure and table as a file", choices=["png", "svg", "pdf"]),
@@ -289,7 +299,16 @@ COMMANDS = {
                 flag("--out", ".xlsx or .csv (default: DATA_predictions)", "FILE", type=Path),
                 flag("--probabilities", "add a column for each class", action="store_true"),
             ],
-            "a series": SERIES,
+            "a series": [
+                *SERIES,
+                flag(
+                    "--level",
+                    "of the intervals (default: as trained)",
+                    "P",
+                    type=share,
+                    default=SUPPRESS,
+                ),
+            ],
             "reading the sheet": [MISSING, *SHEET],
         },
     ),

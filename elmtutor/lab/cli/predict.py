@@ -1,5 +1,6 @@
 """`elmtutor predict`: a model's answers beside the user's own rows, or a series carried on."""
 
+import json
 from functools import partial
 from pathlib import Path
 
@@ -20,8 +21,8 @@ from elmtutor.lab.sheets.predictions import (
     write_csv,
     write_xlsx,
 )
-from elmtutor.lab.sheets.series import SeriesSheet, read_series
-from elmtutor.notes import Caution, Note, quote, some
+from elmtutor.lab.sheets.series import SeriesSheet, calendar_in, column_of, read_series
+from elmtutor.notes import Caution, Note, quote, see, some
 from elmtutor.outputs import check_outputs
 
 _OUTSIDE = "outside the training range"
@@ -43,8 +44,10 @@ def run(job: Job) -> None:
 
 def _answer_rows(job: Job, model: BaseEstimator, out: Path) -> None:
     args, reading, needs = job.args, dict(job.reading), needs_of(model)
-    if any(name in args for name in ("time", "group", "date_order", "gaps")):
-        raise ValueError("--time, --group, --date-order and --gaps are for a model that forecasts.")
+    if any(name in args for name in ("time", "group", "date_order", "gaps", "level")):
+        raise ValueError(
+            "--time, --group, --date-order, --gaps and --level are for a model that forecasts."
+        )
     if args.probabilities and not hasattr(model, "predict_proba"):
         raise ValueError("This model gives no probabilities. Leave out --probabilities.")
     as_trained = "impute" if needs.encoder and needs.encoder.impute else "refuse"
@@ -111,27 +114,38 @@ def _carry_on(job: Job, model: ELMForecaster, out: Path) -> None:
     if args.probabilities or "missing" in args:
         raise ValueError("A forecast takes no --probabilities or --missing. For gaps, use --gaps.")
     past, future = model.input_names_
-    named: Keywords = {"target": list(map(str, model.names_))} if past or future else {}
+    metrics = args.saved.with_name("metrics.json")  # what `forecast` wrote beside the model
+    saved = json.loads(metrics.read_bytes()) if metrics.exists() else {}
+    level = getattr(args, "level", saved.get("level", 0.9))
     say(f"Reading {args.data.name}")
-    sheet = read_series(args.data, step=model.step_, **named, **job.reading)
+    sheet = read_series(args.data, model, **job.reading)
     with naming(args.data):
         sheet = sheet.only(model.names_)
-        inputs = further_inputs(sheet, past or [], future or [], model.horizon_)
-        table = forecast_table(model, sheet, 0.9, {"recent": sheet.for_model(), **inputs})
-    job.tell(sheet.notes)
+        given = further_inputs(sheet, past or [], future or [], model.horizon_)
+        given["recent"] = sheet.for_model(calendar_in(model))
+        table = forecast_table(model, sheet, level, given)
+    job.tell([*sheet.notes, Note(f"Intervals: {level:.0%}", see("level"))])
     say(job.write(out.parent, {out.name: partial(write_forecast, sheet, table)}))
 
 
 def further_inputs(sheet: SeriesSheet, past: list, future: list, horizon: int) -> Keywords:
-    """Return the columns that are known for the past, and those that are known ahead too."""
-    inputs = {}
+    """Return each series' inputs that are known for the past, and those known ahead too."""
+    inputs: Keywords = {}
     for title, names, ahead in ("past", past, 0), ("future", future, horizon):
-        rows = len(sheet.series[0]) + ahead
-        inputs[title] = sheet.inputs.reindex(columns=names).iloc[:rows].dropna()
-        if names and len(inputs[title]) < rows:
-            further = f", and {ahead} rows past the target" if ahead else ""
-            raise ValueError(f"The model needs {some(map(repr, names))} in every row{further}.")
-    return {title: columns for title, columns in inputs.items() if len(columns.columns)}
+        columns = list(dict.fromkeys(map(column_of, names)))
+        for one, table in zip(sheet.series, sheet.inputs, strict=True) if names else ():
+            rows = table.reindex(columns=columns).iloc[: len(one) + ahead].dropna()
+            if len(rows) < len(one) + ahead:
+                further = f", and {ahead} rows past the target" if ahead else ""
+                raise ValueError(
+                    f"The model needs {some(map(repr, columns))} in every row{further}. Add the "
+                    "values, or forecast with fewer steps or columns."
+                )
+            rows = pd.get_dummies(rows, prefix_sep=" = ", dtype=float)
+            if unknown := [name for name in rows if name not in names]:
+                raise ValueError(f"The model never saw {quote(unknown[0])}. Check the spelling.")
+            inputs.setdefault(title, []).append(rows.reindex(columns=names, fill_value=0.0))
+    return inputs
 
 
 def forecast_table(
@@ -146,21 +160,21 @@ def forecast_table(
     parts = (
         pd.DataFrame(
             {
-                "time": sheet.following(one, model.horizon_),
-                "series": one.name,
+                "time": sheet.following(k, model.horizon_),
+                "series": sheet.series[k].name,
                 "forecast": list(middle),
                 "lower": list(low),
                 "upper": list(high),
             }
         )
-        for one, middle, low, high in zip(sheet.series, *columns, strict=True)
+        for k, (middle, low, high) in enumerate(zip(*columns, strict=True))
     )
     return pd.concat(parts, ignore_index=True)
 
 
 def write_forecast(sheet: SeriesSheet, table: pd.DataFrame, path: Path) -> None:
     """Write `forecast_table` in the manner of the user's own sheet."""
-    times = table.time.astype(str) if isinstance(sheet.step, str) else table.time
+    times = table.time if isinstance(sheet.step, float) else table.time.astype(str)
     table = table.assign(time=times).drop(columns=[] if sheet.series[1:] else "series")
     rows = [[sheet.time_name, *table.columns[1:]], *table.to_numpy(dtype=object)]
     if path.suffix.lower() == ".xlsx":

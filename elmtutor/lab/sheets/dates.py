@@ -1,5 +1,6 @@
 """The one reader of dates and times, as people type them."""
 
+import datetime
 import re
 from collections.abc import Callable
 
@@ -11,14 +12,18 @@ _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _RESPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\s*(\d\d?)[时点]$": r" \1:00",  # 8时
     r"\s*(\d\d?)[时点](\d\d?)分?": r" \1:\2",  # 8时30分
-    r"[年月]": "-",
+    r"\s*(上午|下午)\s*([\d:]+)": lambda time: f" {time[2]} {'am' if time[1] == '上午' else 'pm'}",
+    r"年?第?([一二三四1-4])季度": lambda date: f"Q{'一二三四1234'.index(date[1]) % 4 + 1}",
+    r"[年月][份度]?": "-",
     r"[日号]": " ",
     rf"^({_MONTH})[- ](\d\d)$": r"1-\1-\2",  # Jan-24
     rf"^({_YEAR})-({_MONTH})(?:-(\d\d?))?": lambda date: f"{date[3] or 1} {date[2]} {date[1]}",
     r"^(\d+)[/.](\d\d?)[/.](\d+)": r"\1-\2-\3",  # 2024/1/5, 5.1.2024
     r"^(\d\d?-\d\d?-)(69|[7-9]\d)\b": r"\g<1>19\2",  # the century, as Python reads %y
     r"^(\d\d?-\d\d?-)(\d\d)\b": r"\g<1>20\2",
-    rf"^({_YEAR})(\d\d)(\d\d)$": r"\1-\2-\3",  # 20240105
+    rf"^({_YEAR})(\d\d)(\d\d)(?=$|[ T]\d)": r"\1-\2-\3",  # 20240105
+    rf"^({_YEAR})-?W(\d\d?)$": lambda week: _monday(int(week[1]), int(week[2])),
+    rf"^([Qq][1-4])[- /]?({_YEAR})$": r"\2\1",  # Q1 2024
     rf"^({_YEAR})(?:[-/M](\d\d?)|(\d\d))-?$": r"\1-\2\3-1",  # 2024-01, 2024M1, 202401
     rf"^(\d\d?)[-/]({_YEAR})$": r"\2-\1-1",  # 1/2024
     rf"^({_YEAR})[- ]?[Qq]([1-4])$": lambda date: f"{date[1]}-{3 * int(date[2]) - 2}-1",
@@ -89,9 +94,10 @@ def readings(texts: pd.Series) -> dict[str, pd.DatetimeIndex]:
     orders = ["day", "month"] if distinct.str.match(r"\d\d?[-/.]\d").any() else ["day"]
     found: dict[str, pd.DatetimeIndex] = {}
     for first in orders:
-        dates = (read_date(text, first) for text in distinct.tolist())
-        local = [date.tz_localize(None) if date and date.tz else date for date in dates]
-        times = pd.DatetimeIndex(local, dtype="datetime64[us]")[codes]
+        times = _on_one_clock([read_date(text, first) for text in distinct.tolist()])
+        # Jan-60 is no date of the far future.
+        early = (times.year > datetime.date.today().year + 10) & ~distinct.str.contains(_YEAR)
+        times = times.where(~early, times - pd.DateOffset(years=100))[codes]
         if not any(map(times.equals, found.values())):
             found[first] = times
     most = max(times.notna().sum() for times in found.values())
@@ -102,6 +108,22 @@ def in_order(times: pd.Index | pd.Series) -> bool:
     """Say whether the times rise or fall all the way."""
     known = times.dropna()
     return known.is_monotonic_increasing or known.is_monotonic_decreasing
+
+
+def _monday(year: int, week: int) -> str:
+    """Return the first day of an ISO week. Week 1 is the one with 4 January."""
+    return str(datetime.date.fromisocalendar(year, 1, 1) + datetime.timedelta(weeks=week - 1))
+
+
+def _on_one_clock(dates: list[pd.Timestamp | None]) -> pd.DatetimeIndex:
+    """Drop the time zones. Hours that run on through a clock change all get the latest offset."""
+    wall = [date.tz_localize(None) if date and date.tz else date for date in dates]
+    local = pd.DatetimeIndex(wall, dtype="datetime64[us]")
+    offsets = pd.to_timedelta([date and date.utcoffset() for date in dates]).as_unit("us")
+    if offsets.nunique() < 2:
+        return local
+    steady = local - offsets + offsets[local.argmax()]
+    return min(local, steady, key=lambda times: times.sort_values().diff().nunique())
 
 
 def _months_after_a_point(texts: pd.Series) -> pd.Series:

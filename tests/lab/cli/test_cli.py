@@ -63,7 +63,7 @@ def test_the_choices_match_the_package():
     assert set(options.OPTIMIZERS) == set(OPTIMIZERS) and set(options.KERNELS) == set(KERNELS)
     assert options.MAX_NEURONS == MAX_NEURONS
     taken = {name for f in (read_table, read_series) for name in inspect.signature(f).parameters}
-    assert set(options.READING) == taken - {"path", "like", "layout", "step"}
+    assert set(options.READING) == taken - {"path", "like", "layout", "model"}
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from elmtutor import load_model
+from elmtutor.lab.evaluation.backtest import replay_rival
 
 N = 72
 
@@ -58,6 +59,13 @@ def dated(freq="D", spelling=str, start="2024-01-01"):
         ("ME", "{0:%Y-%m-%d}"),
         ("QS", "{0.year}Q{0.quarter}"),
         ("YS", "{0.year}"),
+        ("QS", "Q{0.quarter} {0.year}"),
+        ("QS", "{0.year}年第{0.quarter}季度"),
+        ("W-MON", "{0:%G-W%V}"),
+        ("h", "{0:%Y%m%d %H:%M}"),
+        ("h", "{0:%Y-%m-%d %H:%M:%S}+08"),
+        ("BME", "{0:%Y-%m-%d}"),
+        ("SMS", "{0:%Y-%m-%d}"),
     ],
 )
 @pytest.mark.parametrize("order", [1, -1], ids=["oldest first", "newest first"])
@@ -170,7 +178,7 @@ def test_blank_last_targets_are_filled_with_the_help_of_other_columns(
     )
     table.to_csv("full.csv", index=False)
     assert "'rain' in every row, and 3 rows past" in refuse("predict", "forecast", "full.csv")
-    assert "ends 3 rows after" in refuse("forecast", "new.csv", "--horizon", 5)
+    assert "and 5 rows past" in refuse("forecast", "new.csv", "--horizon", 5)
 
 
 def test_several_series_side_by_side_or_below_each_other(forecast):
@@ -222,7 +230,7 @@ def test_faults_in_the_times_have_a_way_out(forecast, refuse, spoil, message, wa
 def test_an_ambiguous_day_and_month(forecast, refuse):
     table = dated("MS", "{:%d/%m/%Y}".format)
     result = forecast(table)
-    assert "--date-order" in result.err and result.rows.when[0] == "2030-01-01"
+    assert "--date-order" in result.out and result.rows.when[0] == "2030-01-01"
     table.drop(9).to_csv("gap.csv", index=False)
     assert "--date-order day or --date-order month" in refuse("forecast", "gap.csv")
     assert forecast("gap.csv", "--date-order", "day", "--gaps", "fill").rows.when[1] == "2030-02-01"
@@ -240,3 +248,168 @@ def test_a_short_series_is_told_its_longest_horizon(forecast, refuse):
 def test_share_prices_get_a_warning(forecast, seed):
     prices = 100 * np.exp(np.random.default_rng(seed).normal(0, 0.01, 500).cumsum())
     assert "does not clearly beat the naive" in forecast(pd.DataFrame({"close": prices})).err
+
+
+@pytest.mark.parametrize(
+    ("command", "times", "about", "season"),
+    [
+        ("newest_first.csv", ["2024-01-01"], 196, 12),
+        ("quarters.csv", ["2024-01-01", "2024-04-01"], 212, 4),
+        ("excel_serials.csv", ["2024-01-01"], 100, 12),
+        ("two_digit_years.csv", ["1980-01-01"], 220, 12),
+        ("clocks_go_back.csv", ["2023-11-10 00:00:00"], 104, 24),
+        ("minute_column.csv", ["2024-03-05 00:00:00", "2024-03-05 00:10:00"], 100, 144),
+        ("daytime_only.csv", ["2024-05-11 07:00:00"], 11, 12),
+        ("six_days.csv", ["2024-06-30"], 160, 6),
+        ("ten_day.csv", ["2024-01-01", "2024-01-11", "2024-01-21"], 100, 36),
+        ("level_shift.csv", ["2024-01-01"], 150, 12),
+        ("wild_last.csv", ["2024-01-01"], 100, 12),
+        ("one_zero.csv", ["2024-01-01"], 100, 12),
+        ("random_walk.csv", [601], 432, 1),
+        ("declining.csv", ["2019-01-01"], 5, 1),
+        ("fourteen_years.csv --horizon 6", ["2024-01-01"], 106, 1),
+    ],
+)
+def test_sample_series(forecast, sheets, command, times, about, season):
+    name, *flags = command.split()
+    result = forecast(sheets / "series" / name, *flags)
+    assert result.rows.iloc[: len(times), 0].tolist() == times
+    assert result.rows.forecast[0] == pytest.approx(about, abs=3)
+    assert result.metrics["model"]["season"] == season
+    ahead = pd.to_datetime(result.rows.iloc[:, 0]).dt
+    assert name != "daytime_only.csv" or set(ahead.hour) == set(range(7, 19))
+    assert name != "six_days.csv" or 5 not in set(ahead.day_of_week)
+    assert name != "wild_last.csv" or re.fullmatch("Warning: Cell B121 holds -999.*\n", result.err)
+
+
+def test_calendar_columns_are_not_forecast(forecast, sheets):
+    metrics = forecast(sheets / "series/calendar_columns.csv").metrics
+    assert (metrics["targets"], metrics["past"]) == (["load"], [])
+    assert metrics["backtest"][0]["mae"] == pytest.approx(8, abs=1)
+
+
+def test_each_store_has_its_own_promotions(forecast, elmtutor, sheets):
+    path = sheets / "series/stores.csv"
+    result = forecast(path, "--group", "store", "--target", "sales", "--models", "kelm")
+    ahead = pd.read_csv(path).query("sales != sales")
+    true = ahead.store.map({"A": 100, "B": 200, "C": 300}) + 40 * ahead.promo
+    np.testing.assert_allclose(result.rows.forecast, true, atol=3)
+    each = pd.DataFrame(result.metrics["per_series"]).pivot(index="series", columns="method").mae
+    assert len(each) == 3 and (each.ELM < 3).all() and (each.kelm < each.naive / 2).all()
+    assert elmtutor("predict", "forecast", path).status == 0
+    pd.testing.assert_frame_equal(pd.read_csv("stores_predictions.csv"), result.rows)
+
+
+def test_text_is_an_input_if_it_is_known_ahead(forecast, elmtutor, refuse, sheets):
+    table = pd.read_csv(sheets / "series/text_input.csv")
+    true = table.day_type[-7:].map({"holiday": 60, "work": 100})
+    np.testing.assert_allclose(forecast(table).rows.forecast, true, atol=3)
+    table[-12:].assign(day_type="work", load=table.load * 0 + 100).to_csv("new.csv", index=False)
+    assert elmtutor("predict", "forecast", "new.csv").status == 0
+    np.testing.assert_allclose(pd.read_csv("new_predictions.csv").forecast, 100, atol=5)
+    table.replace("holiday", "Holiday").to_csv("new.csv", index=False)
+    assert "never saw 'day_type = Holiday'" in refuse("predict", "forecast", "new.csv")
+
+
+def test_the_parts_of_a_decomposition_are_left_out(forecast, sheets):
+    table = pd.read_csv(sheets / "series/modes.csv").assign(rain=np.arange(600) % 11 / 3)
+    result = forecast(table, "--target", "demand", "--horizon", 1)
+    assert result.metrics["past"] == ["rain"] and "would see the future" in result.out
+    assert result.metrics["backtest"][0]["mae"] > 3
+    assert "IMF1" in forecast(table, "--target", "demand", "--keep", "IMF1").metrics["past"]
+
+
+@pytest.mark.parametrize("heading", ["period", "when"])
+def test_a_time_that_cannot_be_read_stops_the_run(forecast, refuse, heading):
+    periods = [f"FY{10 + k // 12} P{k % 12 + 1}" for k in range(N)]
+    table = pd.DataFrame({"n": range(N), heading: periods[::-1], "load": wave(range(N))})
+    table.to_csv("odd.csv", index=False)
+    assert re.search("B2 holds 'FY15 P12'.*--drop", refuse("forecast", "odd.csv"))
+    assert forecast("odd.csv", "--drop", heading).rows.n[0] == N
+
+
+def test_dates_in_unknown_digits_stop_the_run(refuse):
+    table = dated("D", "{0.day}{0:%m%Y}".format).rename(columns={"when": "date"})
+    table[::-1].to_csv("odd.csv", index=False)
+    assert "equal steps" in refuse("forecast", "odd.csv")
+
+
+def test_a_released_forecaster_answers_as_it_did(elmtutor, sheets):
+    model = load_model(path := sheets.parent / "forecasters/level.npz")
+    noise = np.random.RandomState(0).normal(size=(6, 123))[1, :120]
+    months = pd.date_range("2020-01-31", periods=120, freq="ME")
+    pd.DataFrame({"date": months, "y": 5 + noise}).to_csv("same.csv", index=False)
+    assert elmtutor("predict", path, "same.csv").status == 0
+    rows = pd.read_csv("same_predictions.csv")
+    assert rows.date[0] == "2030-01-31"
+    np.testing.assert_allclose(rows.forecast, model.predict())
+
+
+def test_chinese_mornings_and_afternoons(forecast):
+    table = dated("h", "{0:%Y/%m/%d %p %I:%M:%S}".format)
+    table = table.replace({"AM": "上午", "PM": "下午"}, regex=True)
+    assert forecast(table).rows.when[1] == "2024-01-04 01:00:00"
+
+
+def test_days_keep_their_time_when_the_clocks_change(forecast):
+    times = pd.date_range("2024-03-01", periods=N, tz="Europe/Berlin")
+    assert forecast(dated().assign(when=times)).rows.when[0] == "2024-05-12"
+
+
+def test_three_centuries_of_years(forecast):
+    table = pd.DataFrame({"year": range(1700, 2009), "spots": wave(range(309))})
+    assert forecast(table, "--horizon", 1).rows.year[0] == "2009-01-01"
+
+
+@pytest.mark.parametrize("rule", ["fill", "ignore"])
+def test_a_calendar_is_found_between_gaps(forecast, rule):
+    table = dated("B").drop([20, 45, 66])
+    rows = forecast(table, "--gaps", rule).rows
+    assert rows.when[:4].tolist() == ["2024-04-10", "2024-04-11", "2024-04-12", "2024-04-15"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--lags", 7]], ids=["kernels", "windows"])
+def test_predict_keeps_the_level_and_notices_other_units(forecast, elmtutor, flags):
+    table = dated().assign(load=wave(range(N)) + np.random.default_rng(0).normal(size=N))
+    rows = forecast(table, "--level", 0.5, *flags).rows
+
+    def predict(*arguments):
+        result = elmtutor("predict", "forecast", *arguments, "--out", "next.csv")
+        return pd.read_csv("next.csv"), result.err
+
+    pd.testing.assert_frame_equal(predict("series.csv")[0], rows)
+    assert (predict("series.csv", "--level", 0.9)[0].upper > rows.upper).all()
+    table.assign(load=1000 * table.load).to_csv("watts.csv", index=False)
+    watts, warning = predict("watts.csv")
+    assert "Check their units" in warning
+    np.testing.assert_allclose(watts.upper - watts.lower, 1000 * (rows.upper - rows.lower), 0.1)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_report_opens_with_the_forecast(forecast, drawing, lang):
+    table = dated().assign(load=wave(range(N)) + np.random.default_rng(0).normal(size=N))
+    flags = "--horizon", 1, "--models", "KELM", "linear", "bp", "--lang", lang, "--figures", "svg"
+    result = forecast(table, *flags)
+    page = Path("forecast/report.html").read_text("utf-8")
+    assert re.search('"heading".*?>(.*?)<', page)[1] == {"en": "Forecast", "zh": "预测结果"}[lang]
+    assert lang == "en" or not re.search(
+        " the |To forecast|Steps ahead", page.split("</style>")[-1]
+    )
+    scores = pd.read_csv("forecast/table-backtest.csv")
+    assert len(scores) == 6 and not scores.iloc[:, 1:].duplicated().any()
+    _, true, predicted = pd.read_csv("forecast/table-test-1.csv").to_numpy().T
+    np.testing.assert_allclose(true.astype(float), table.load[-len(true) :], atol=0.06)
+    own = result.metrics["per_series"][0]
+    assert own["mape"] == pytest.approx(np.mean(abs(predicted / true - 1)), rel=0.05)
+    assert own["r2"] == pytest.approx(1 - np.mean((predicted - true) ** 2) / true.var(), abs=0.01)
+
+
+def test_a_rival_sees_nothing_after_its_origin(refuse):
+    own = pd.DataFrame({"series": 0, "origin": [60, 60, 65, 65], "step": [1, 2, 1, 2]})
+    series = pd.Series(wave(range(N)))
+    honest = replay_rival("kelm", own, [series], {}, 7, 0).forecast
+    np.testing.assert_allclose(honest, wave([60, 61, 65, 66]), atol=0.3)
+    spoilt = replay_rival("kelm", own, [series.mask(series.index >= 60, 0)], {}, 7, 0).forecast
+    np.testing.assert_allclose(spoilt[:2], honest[:2])
+    dated()[:12].to_csv("short.csv", index=False)
+    assert "too few windows for --models" in refuse("forecast", "short.csv", "--models", "bp")
