@@ -61,7 +61,7 @@ def _pair(pattern: str) -> tuple[str, str]:
 
 
 _ELM = _pair("elmtutor:ELM{}")
-_LAYER = ["neurons", "activation"]
+_LAYER = ["neurons", "activation", "scaling"]
 _SEARCH = ["population", "iterations"]
 _SWARMS = ["pso", "ga", "gwo", "ssa", "woa", "de"]
 STRENGTHS = [0.01, 0.1, 1, 10, 100]
@@ -75,13 +75,17 @@ MODELS = {
         [*_LAYER, "alpha", "solver", "iterations"],
         grid={"n_hidden": [50, 500], "weight_scale": [0.5, 2], "alpha": [1e-5, 1e-3, 0.1, 10]},
     ),
-    "tuned": Recipe("Self-tuning ELM", _pair("elmtutor:ELM{}CV"), ["neurons"], size="max_hidden"),
-    "blend": Recipe("ELM blend", _pair("elmtutor:ELMBlend{}")),
+    "tuned": Recipe(
+        "Self-tuning ELM", _pair("elmtutor:ELM{}CV"), ["neurons", "scaling"], size="max_hidden"
+    ),
+    "blend": Recipe("ELM blend", _pair("elmtutor:ELMBlend{}"), ["scaling"]),
     "sta-elm": Recipe("STA-ELM", _ELM, [*_LAYER, "iterations"], {"solver": "sta"}),
     "pinv-elm": Recipe("Pinv-ELM", _ELM, _LAYER, {"solver": "pinv"}),
     "adam-elm": Recipe("Adam-ELM", _ELM, [*_LAYER, "alpha", "iterations"], {"solver": "adam"}),
     "admm-elm": Recipe("ADMM-ELM", _ELM, [*_LAYER, "alpha", "iterations"], {"solver": "admm"}),
-    "bls": Recipe("BLS", _pair("elmtutor:BLS{}"), ["neurons", "alpha"], size="n_enhancement"),
+    "bls": Recipe(
+        "BLS", _pair("elmtutor:BLS{}"), ["neurons", "alpha", "scaling"], size="n_enhancement"
+    ),
     "swarm": Recipe(
         "Swarm-tuned ELM", _pair("elmtutor:SwarmELM{}"), [*_LAYER, "alpha", "optimizer", *_SEARCH]
     ),
@@ -94,13 +98,13 @@ MODELS = {
         )
         for swarm in _SWARMS
     },
-    "kernel": Recipe("Kernel ELM", _pair("elmtutor:KernelELM{}"), ["alpha", "kernel"]),
-    "kelm": Recipe("KELM", _pair("elmtutor:KernelELM{}"), ["alpha", "kernel"]),
+    "kernel": Recipe("Kernel ELM", _pair("elmtutor:KernelELM{}"), ["alpha", "kernel", "scaling"]),
+    "kelm": Recipe("KELM", _pair("elmtutor:KernelELM{}"), ["alpha", "kernel", "scaling"]),
     **{
         f"{swarm}-kelm": Recipe(
             f"{swarm.upper()}-KELM",
             _pair("elmtutor:KernelELM{}"),
-            ["alpha", "kernel", *_SEARCH],
+            ["alpha", "kernel", "scaling", *_SEARCH],
             {"optimizer": swarm},
         )
         for swarm in _SWARMS
@@ -129,7 +133,7 @@ MODELS = {
     ),
     "pls": Recipe(
         "PLS",
-        ("elmtutor.lab.evaluation.pls:PLSClassifier", "sklearn.cross_decomposition:PLSRegression"),
+        ("elmtutor.models.pls:PLSClassifier", "sklearn.cross_decomposition:PLSRegression"),
         grid={"n_components": [1, 2, 3, 4, 6, 8, 10, 12, 15, 20]},
     ),
     "linear": Recipe(

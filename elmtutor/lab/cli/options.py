@@ -113,6 +113,9 @@ MODEL = [
     flag("--optimizer", "what searches a swarm's layer (default: pso)", choices=OPTIMIZERS),
     flag("--population", "the size of a swarm (default: 20)", "N", type=count),
     flag("--kernel", "for a kernel ELM (default: gaussian)", choices=KERNELS),
+    flag(
+        "--scaling", "standard trusts every cell (default: robust)", choices=["robust", "standard"]
+    ),
     flag("--tune", "choose the settings from the training rows", action="store_true"),
     flag("--reduce", "make fewer features first", choices=["pca", "lda"]),
     flag("--components", "how many, or PCA's share of variance", "N", type=count_or_share),
@@ -238,8 +241,11 @@ MODEL_CLASHES: Clashes = {
     "--optimizer is not for --model elm. For the paper's method, use --model sta-elm.": (
         lambda args: args.optimizer == "sta" and args.model == "elm"
     ),
-    "--tune chooses the settings itself. Only --neurons, its limit, may stay.": (
-        lambda args: args.tune and (args.model != "elm" or set(given(args, SETTINGS)) - {"neurons"})
+    "--tune chooses the settings itself. Only --neurons, its limit, and --scaling may stay.": (
+        lambda args: (
+            args.tune
+            and (args.model != "elm" or set(given(args, SETTINGS)) - {*MODELS["tuned"].flags})
+        )
     ),
     "--components needs --reduce pca or --reduce lda.": (
         lambda args: args.components and not args.reduce

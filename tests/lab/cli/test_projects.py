@@ -157,6 +157,8 @@ def test_a_wild_cell(train, projects):
     assert "Cell A2" in result.out
     mended = train(projects / "wild_cell_A2.csv", "--na-values=-9999", "--missing", "impute")
     assert result.metrics["test_r2"] > mended.metrics["test_r2"] - 0.05 > 0.9
+    trusting = train(projects / "wild_cell_A2.csv", "--scaling", "standard")
+    assert trusting.metrics["test_rmse"] > 5 * result.metrics["test_rmse"]
 
 
 def test_a_tie_with_the_baseline_and_a_tiny_test_set(train, projects):
