@@ -22,7 +22,7 @@ from elmtutor.lab.sheets.predictions import (
     write_xlsx,
 )
 from elmtutor.lab.sheets.series import SeriesSheet, calendar_in, column_of, read_series
-from elmtutor.notes import Caution, Note, quote, see, some
+from elmtutor.notes import Caution, Note, quote, refusal, see, some
 from elmtutor.outputs import check_outputs
 
 _OUTSIDE = "outside the training range"
@@ -137,9 +137,10 @@ def further_inputs(sheet: SeriesSheet, past: list, future: list, horizon: int) -
             rows = table.reindex(columns=columns).iloc[: len(one) + ahead].dropna()
             if len(rows) < len(one) + ahead:
                 further = f", and {ahead} rows past the target" if ahead else ""
-                raise ValueError(
+                raise refusal(
                     f"The model needs {some(map(repr, columns))} in every row{further}. Add the "
-                    "values, or forecast with fewer steps or columns."
+                    "values, or run forecast with fewer steps or columns",
+                    see("horizon", "drop"),
                 )
             rows = pd.get_dummies(rows, prefix_sep=" = ", dtype=float)
             if unknown := [name for name in rows if name not in names]:

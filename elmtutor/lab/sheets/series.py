@@ -136,6 +136,8 @@ def read_series(
                 own = own[own.ffill().notna().all(axis="columns")]  # from when all have begun
                 series.append(own.pop(column.name).dropna().rename(prefix + column.name))
                 inputs.append(own)
+        if apart := [one.name for one in series if one.empty]:
+            raise refusal(f"{quote(apart[0])} ends before an input begins", see("target", "drop"))
     told = some(quote(one.name) for one in series)
     notes.append(Note(f"To forecast: {told}", see("target")))
     time_name = timing[0].name if timing else "step"
@@ -248,9 +250,13 @@ def _roles(
             "No column of numbers is left to forecast", see("target", "time", "separator")
         )
     others = [column for column in columns if column not in targets]
-    if not set(targets) & set(blank):  # these are of use only if they are known ahead
-        reasons |= {c: "it holds text" for c in others if c.kind == "text"}
-        reasons |= dict.fromkeys(set(numeric) - set(measured), "it only repeats the calendar")
+    # Text and the calendar are of use only if they are known ahead.
+    ahead = times > times[~np.isnan(targets[0].numbers)].max()
+    ended = [column for column in others if not (column.cells[ahead] != "").any()]
+    reasons |= {c: "it holds text" for c in ended if c.kind == "text"}
+    reasons |= {
+        c: "it only repeats the calendar" for c in ended if c in numeric and c not in measured
+    }
     for column in _parts_of(targets[0], [c for c in numeric if c in others]):
         reasons[column] = (
             f"it adds up with others to {quote(targets[0].name)}. The parts of a decomposition "
@@ -280,8 +286,9 @@ def _parts_of(target: Column, columns: list[Column]) -> list[Column]:
 
 
 def _input_values(column: Column, notes: list[Note]) -> np.ndarray | pd.Categorical:
-    text = column.kind == "text"
-    return pd.Categorical(to_text(column, notes)) if text else to_numbers(column, notes)
+    if column.kind != "text":
+        return to_numbers(column, notes)
+    return pd.Categorical([text or "none" for text in to_text(column, notes)])  # as of no holiday
 
 
 def _step(times: pd.Index, known: Calendar | None) -> Step:

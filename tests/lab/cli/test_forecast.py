@@ -311,6 +311,19 @@ def test_text_is_an_input_if_it_is_known_ahead(forecast, elmtutor, refuse, sheet
     assert "never saw 'day_type = Holiday'" in refuse("predict", "forecast", "new.csv")
 
 
+def test_blank_text_is_a_category_too(forecast):
+    fair = np.random.default_rng(0).random(N) < 0.3
+    true = wave(range(N)) + 30 * fair
+    table = dated().assign(event=np.where(fair, "fair", ""), load=pd.Series(true[:-9]))
+    np.testing.assert_allclose(forecast(table, "--season", 6).rows.forecast, true[-9:], atol=2)
+
+
+def test_a_target_that_ends_before_its_input_begins(refuse):
+    table = dated()
+    table.assign(load=table.load[:30], rain=table.load[40:]).to_csv("apart.csv", index=False)
+    assert "'load' ends before an input begins" in refuse("forecast", "apart.csv")
+
+
 def test_the_parts_of_a_decomposition_are_left_out(forecast, sheets):
     table = pd.read_csv(sheets / "series/modes.csv").assign(rain=np.arange(600) % 11 / 3)
     result = forecast(table, "--target", "demand", "--horizon", 1)
