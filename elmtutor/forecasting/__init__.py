@@ -68,6 +68,8 @@ class ELMForecaster(BaseEstimator):
         The penalty, beside the mean squared error of a window.
     log : bool or "auto", default "auto"
         Whether to work on logarithms, which suits a positive series that grows by percentages.
+    level : float, default 0.9
+        The share of values that an interval should hold, where a method is given no other.
     random_state : int, optional
 
     Attributes
@@ -101,6 +103,7 @@ class ELMForecaster(BaseEstimator):
     n_hidden: int | str = "auto"
     alpha: float | str = "auto"
     log: bool | str = "auto"
+    level: float = 0.9
     random_state: RandomState = None
 
     @all_or_nothing
@@ -144,7 +147,7 @@ class ELMForecaster(BaseEstimator):
         self,
         recent: ArrayLike | list | None = None,
         *,
-        level: float = 0.9,
+        level: float | None = None,
         past: Inputs = None,
         future: Inputs = None,
     ) -> tuple[Forecast, Forecast]:
@@ -152,14 +155,14 @@ class ELMForecaster(BaseEstimator):
 
         It assumes that the future is no wilder than the past.
         """
-        history, ends = self._ahead(recent, past, future, level)
+        history, ends = self._ahead(recent, past, future, self.level if level is None else level)
         return history.shaped(ends[1]), history.shaped(ends[2])
 
     def backtest(
         self,
         series: ArrayLike | list,
         *,
-        level: float = 0.9,
+        level: float | None = None,
         past: Inputs = None,
         future: Inputs = None,
     ) -> pd.DataFrame:
@@ -182,7 +185,7 @@ class ELMForecaster(BaseEstimator):
         self,
         series: ArrayLike | list,
         *,
-        level: float = 0.9,
+        level: float | None = None,
         past: Inputs = None,
         future: Inputs = None,
     ) -> pd.DataFrame:
@@ -209,7 +212,8 @@ class ELMForecaster(BaseEstimator):
         origins = windows.origins_between(cuts, lengths - horizon, most)
         seen, owner = history.until(origins), origins[:, 0]
         found = {
-            name: one._forecast(seen, one.habits_[owner], level) for name, one in models.items()
+            name: one._forecast(seen, one.habits_[owner], self.level if level is None else level)
+            for name, one in models.items()
         }
         season = elm.season_ if elm.season_ < cuts.min() else 1
         if season > 1:

@@ -83,8 +83,11 @@ def calendar_of(times: pd.DatetimeIndex, known: Calendar | None = None) -> Calen
     if len(times) < 2:
         return None
     times = pd.DatetimeIndex(times, freq=None)  # pandas finds no month ends beside a custom one
-    wall = times.tz_localize(None).as_unit("ns")
-    finest = pd.tseries.frequencies.to_offset(pd.Timedelta(np.gcd.reduce(np.diff(wall.asi8))))
+    wall = times.tz_localize(None).as_unit("us")  # nanoseconds span only 292 years
+    gaps = np.diff(wall.asi8)
+    if 60 * (common := np.gcd.reduce(gaps)) < min(gaps.min(), 86_400e6):
+        return None  # stray seconds would make the search slow, and it would find nothing
+    finest = pd.tseries.frequencies.to_offset(pd.Timedelta(common, unit="us"))
     usual = time_step(times)
     # The first and last working days of months are the only usual steps that no cycle repeats.
     guesses = [Calendar(step, holidays=holidays) for step in (usual, "BME", "BMS")]

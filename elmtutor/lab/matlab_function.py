@@ -64,9 +64,9 @@ for j = 1:size(X, 2)
 end
 X = [encoded{:}];"""
 _WILD_CELLS = f"""\
-low = bounds(1, :); medians = repmat(bounds(2, :), size(X, 1), 1); high = bounds(3, :);
+low = bounds(1, :); high = bounds(3, :); tame = {{}};
 wild = max(low - X, X - high) > {WILD_WHEN_NEW} * (high - low);
-X(wild) = medians(wild);"""
+X(wild) = tame(wild);"""
 _TREND = f"""\
 % Beyond the training range, go on at the mean slope within it, limited by the gentlest
 nearest = min(max(X, low), high);
@@ -180,7 +180,8 @@ def _scores(elm: BaseEstimator) -> list[str]:
     call = "scores = network_scores(X);"
     if elm.bounds_ is None:
         return [call]
-    lines = [_matrix("bounds", elm.bounds_), _WILD_CELLS, call]
+    tame = "min(max(X, low), high)" if is_classifier(elm) else "repmat(bounds(2, :), size(X, 1), 1)"
+    lines = [_matrix("bounds", elm.bounds_), _WILD_CELLS.format(tame), call]
     return lines if is_classifier(elm) else [*lines, _TREND]
 
 

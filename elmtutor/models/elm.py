@@ -197,7 +197,8 @@ class ELMClassifier(_ELM, Classifier):
         "robust" is "standard", but reads a wild cell as its column's median. In training, up to
         three cells of a column are wild if they lie beyond the rest by three times the rest's
         range, unless their row's target is far out too. In a new row it takes ten times the
-        range. "robust" also lets a regressor follow a trend: see `ELMRegressor`.
+        range, and a classifier reads the cell as the nearer end of the range. "robust" also lets
+        a regressor follow a trend: see `ELMRegressor`.
     solver : {"ridge", "pinv", "adam", "admm", "lbfgs", "sta", "sta-warm"}, default "ridge"
         How β is found. "pinv" is the original ELM. Only "ridge" works through the rows in blocks,
         takes Dask arrays and offers `partial_fit`.

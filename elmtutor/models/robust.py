@@ -59,14 +59,23 @@ def widened(bounds: Matrix, other: Matrix) -> Matrix:
     )
 
 
+def tamed(X: Matrix, bounds: Matrix, classify: bool) -> Matrix:
+    """Read a new row's wild cell as the median, which risks the least squared error.
+
+    A label risks no more than one row, so there the cell keeps its side of the range.
+    """
+    low, median, high = bounds
+    wild = np.maximum(low - X, X - high) > WILD_WHEN_NEW * (high - low)
+    return np.where(wild, X.clip(low, high) if classify else median, X)
+
+
 def guarded(
     scores: Callable[[Matrix], Matrix], X: Matrix, bounds: Matrix | None, classify: bool
 ) -> Matrix:
-    """Return scores(X), with a wild cell read as the median. Quantities follow their trend."""
+    """Return scores(X), with wild cells tamed. Quantities follow their trend."""
     if bounds is None or ((bounds[0] <= X) & (bounds[-1] >= X)).all():
         return scores(X)
-    low, median, high = bounds
-    X = np.where(np.maximum(low - X, X - high) > WILD_WHEN_NEW * (high - low), median, X)
+    X, (low, _, high) = tamed(X, bounds, classify), bounds
     found, nearest = scores(X), X.clip(low, high)
     reach = np.max(np.abs(X - nearest) / np.where(high > low, high - low, 1), axis=1, keepdims=True)
     if not classify and (out := reach[:, 0] > MARGIN).any():

@@ -109,9 +109,3 @@ def wrap(name: object, width: int = 20) -> str:
     if " " not in text:  # Chinese breaks anywhere, so its lines can be of one length
         lines = np.ceil(lines)
     return textwrap.fill(text, int(np.ceil(len(text) / min(lines, 3))) or 1)
-
-
-def shorten(name: str, longest: int = 18) -> str:
-    """Put a name on one line, and cut out the middle of a long one."""
-    name, half = " ".join(str(name).split()), longest // 2
-    return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"

@@ -35,7 +35,7 @@ SERIES = TRUTH[:300] + np.random.default_rng(0).normal(0, 0.5, 300)
 
 
 def sample(name):
-    table = pd.read_csv(FIXTURES / "series" / f"{name}.csv")
+    table = pd.read_csv(FIXTURES / "sheets" / "series" / f"{name}.csv")
     if "month" in table:
         return table.set_index(pd.to_datetime(table.pop("month"))).squeeze()
     return table.set_index("year").squeeze() if "year" in table else table.squeeze()
@@ -380,3 +380,9 @@ def test_memory_does_not_grow_with_rows_times_lags():
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < 0.2 * 40_000 * 150 * 8
+
+
+def test_yearly_dates_may_span_centuries():
+    years = pd.to_datetime([f"{year}-01-01" for year in range(1700, 2009)])
+    series = pd.Series(np.resize(SERIES, len(years)), years)
+    assert list(ELMForecaster(2, random_state=0).fit(series).predict().index.year) == [2009, 2010]

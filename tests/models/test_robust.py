@@ -112,3 +112,10 @@ def test_a_winner_keeps_the_names_and_the_bounds_in_its_file(tmp_path):
     loaded = elm.load_model(tmp_path / "model.npz")
     np.testing.assert_array_equal(loaded.predict(3 * X), tuned.predict(3 * X))
     assert list(loaded.feature_names_in_) == ["a", "b", "c"]
+
+
+def test_a_very_far_row_keeps_its_side_of_a_class_boundary():
+    X = np.random.default_rng(0).uniform(1, 2, (150, 2))
+    for limit in 1.3, 1.7:  # the median lies once in each class
+        model = elm.ELMClassifier(random_state=0).fit(X, X[:, 0] > limit)
+        assert list(model.predict([[30, 1.5], [-30, 1.5]])) == [True, False]

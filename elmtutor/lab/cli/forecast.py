@@ -30,12 +30,16 @@ def run(job: Job) -> None:
     blank_rows = min(len(rows) - len(sheet.series[k]) for k, rows in enumerate(sheet.inputs))
     horizon = args.horizon or blank_rows or max(usual, 1)
     model = forecasting.ELMForecaster(
-        horizon, lags=args.lags or "auto", season=args.season or "auto", random_state=args.seed
+        horizon,
+        lags=args.lags or "auto",
+        season=args.season or "auto",
+        level=args.level,
+        random_state=args.seed,
     )
     with naming(args.data):
         past, future = _known(sheet)
         series, inputs = sheet.for_model(), further_inputs(sheet, past, future, horizon)
-        rows = model.replay(series, level=args.level, **inputs)
+        rows = model.replay(series, **inputs)
         table = forecast_table(model.fit(series, **inputs), sheet, args.level, {})
         ahead = Note(f"Steps ahead: {horizon}, from {shown(table.time[0])}", see("horizon"))
         job.tell([*sheet.notes, ahead])

@@ -1,6 +1,5 @@
 """`elmtutor predict`: a model's answers beside the user's own rows, or a series carried on."""
 
-import json
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,8 @@ from sklearn.base import BaseEstimator, is_classifier
 from elmtutor import ELMForecaster, load_model
 from elmtutor.lab.cli.job import Job, say
 from elmtutor.lab.cli.options import Keywords
-from elmtutor.lab.evaluation.measures import NAMES, Answers, estimate
+from elmtutor.lab.evaluation.measures import NAMES, Answers, estimate, headline
+from elmtutor.lab.evaluation.scores import final_step
 from elmtutor.lab.sheets.cells import as_text
 from elmtutor.lab.sheets.matching import match, needs_of, read_features, read_target
 from elmtutor.lab.sheets.opening import naming, open_sheet, without_gaps
@@ -26,6 +26,7 @@ from elmtutor.notes import Caution, Note, quote, refusal, see, some
 from elmtutor.outputs import check_outputs
 
 _OUTSIDE = "outside the training range"
+_SLIPS = " A value more than ten ranges away is taken for a slip, and read as its column's median."
 
 
 def run(job: Job) -> None:
@@ -68,8 +69,10 @@ def _answer_rows(job: Job, model: BaseEstimator, out: Path) -> None:
     score = _score(model, targets, answers, sheet.notes) if targets and all(targets) else []
     if needs.encoder and len(marks := outside_range(needs.encoder, X)):
         answers.insert(0, _OUTSIDE, marks.reindex(answers.index, fill_value="no"))
+        robust = getattr(final_step(model), "bounds_", None) is not None
+        slips = _SLIPS if robust and not is_classifier(model) else ""
         count = f"{len(marks):,} of {len(answers):,}"
-        sheet.notes.append(Note(f"The column {_OUTSIDE!r} marks {count} rows."))
+        sheet.notes.append(Note(f"The column {_OUTSIDE!r} marks {count} rows.", slips))
     job.write(out.parent, {out.name: lambda path: write_beside(path, sheet, columns, answers)})
     job.tell(sheet.notes)
     noun = "predictions" if len(answers) > 1 else "prediction"
@@ -98,7 +101,8 @@ def _score(
             notes.append(
                 Caution(f"The model knows no class {listed}, so those rows count as wrong.")
             )
-    measure, scored = "accuracy" if classify else "rmse", Answers(true, given, classify)
+    measure = headline(classify, getattr(final_step(model), "class_weight", None))
+    scored = Answers(true, given, classify)
     found, baseline = estimate(scored, measure), estimate(scored.guessing(true), measure)
     rows, guess = ("labelled rows", "largest class") if classify else ("rows with a target", "mean")
     return [
@@ -114,9 +118,7 @@ def _carry_on(job: Job, model: ELMForecaster, out: Path) -> None:
     if args.probabilities or "missing" in args:
         raise ValueError("A forecast takes no --probabilities or --missing. For gaps, use --gaps.")
     past, future = model.input_names_
-    metrics = args.saved.with_name("metrics.json")  # what `forecast` wrote beside the model
-    saved = json.loads(metrics.read_bytes()) if metrics.exists() else {}
-    level = getattr(args, "level", saved.get("level", 0.9))
+    level = getattr(args, "level", model.level)
     say(f"Reading {args.data.name}")
     sheet = read_series(args.data, model, **job.reading)
     with naming(args.data):

@@ -8,7 +8,6 @@ import pandas as pd
 from elmtutor import datasets
 from elmtutor.lab.cli.job import Job, name_of, say
 from elmtutor.lab.cli.options import Keywords, given
-from elmtutor.lab.evaluation import checks
 from elmtutor.lab.evaluation.plan import Plan
 from elmtutor.lab.sheets.opening import naming, open_sheet
 from elmtutor.lab.sheets.tables import Table, read_table
@@ -33,10 +32,7 @@ class Study(Plan):
         test, about_test = None, []
         if path := job.args.test:
             test = _read(path, {"like": table, **self.test_reading})
-            about_test = [
-                *(type(note)(f"{path.name}: ", note) for note in test.notes),  # a warning stays one
-                *checks.doubts_about_test_file(table, test, job.args.split == "time"),
-            ]
+            about_test = [type(note)(f"{path.name}: ", note) for note in test.notes]
         with naming(self.path):
             super().__init__(table, test=test, **self.choices)
         job.tell([*self.table.notes, *about_test])

@@ -17,7 +17,7 @@ from elmtutor.lab.evaluation.scores import Scores, score_model, settings_of
 from elmtutor.lab.report import page, sections
 from elmtutor.lab.sheets.tables import Table
 from elmtutor.models import MODELS, family_class
-from elmtutor.notes import Note, Option, some
+from elmtutor.notes import Note, Option, refusal, some
 
 Step = tuple[type[BaseEstimator], Keywords]
 
@@ -51,6 +51,9 @@ def run(job: Job) -> None:
         job.tell([_NOT_THE_PAPER])
     if args.reduce:
         _check_reduction(train, args.reduce == "lda", args.components or 1)
+        wild = [note for note in study.table.notes if note.startswith("Cell ")]
+        if wild and not given(args, ["scaling"]):  # the reduction comes before the model's care
+            raise refusal(wild[0], " If it is real, use --scaling standard.")
     model = _fit(study)
     scores = score_model(model, train, test, study.apart.take(study.fold[1]))
     saved = _fit(study, every_row=True) if args.refit else model

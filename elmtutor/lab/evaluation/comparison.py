@@ -25,7 +25,7 @@ from tqdm import tqdm
 
 from elmtutor import TableEncoder
 from elmtutor.lab.evaluation.measures import Answers, headline
-from elmtutor.lab.evaluation.scores import curve_of, settings_in_words
+from elmtutor.lab.evaluation.scores import Mender, curve_of, settings_in_words
 from elmtutor.lab.sheets.targets import guess_task
 from elmtutor.models import MODELS, STRENGTHS, family_class, model_name
 from elmtutor.models.checks import as_rows
@@ -188,7 +188,8 @@ def rival(
     path = "model__"
     if shape[1] > 1 and isinstance(model, svm.SVR | ensemble.HistGradientBoostingRegressor):
         model, path = multioutput.MultiOutputRegressor(model), f"{path}estimator__"
-    model = Pipeline([("scale", preprocessing.StandardScaler()), ("model", model)])
+    scale = ("scale", preprocessing.StandardScaler())
+    model = Pipeline([("mend", Mender(classify)), scale, ("model", model)])
     if not classify:
         model = compose.TransformedTargetRegressor(
             model, transformer=preprocessing.StandardScaler()
@@ -318,9 +319,12 @@ def prepare(
         inner = _inner_folds(apart, y, classify, seed)
         scoring = measure if classify else "neg_mean_squared_error"
         search = rival(model, classify, shape, inner, scoring, seed, n_hidden)
-        if given:
-            given = {"gridsearchcv__model__sample_weight": compute_sample_weight("balanced", y)}
-        return partial(make_pipeline(encoder, search).fit, X, y, **given)
+        fit = partial(make_pipeline(encoder, search).fit, X, y)
+        if given and model != "baseline":  # weights would tie the classes, and none be the largest
+            fit.keywords["gridsearchcv__model__sample_weight"] = compute_sample_weight(
+                "balanced", y
+            )
+        return fit
     if apart.kind != "random":  # any search of its own must keep the same rows together
         names = (name for name in estimator.get_params() if name.split("__")[-1] == "cv")
         estimator.set_params(**dict.fromkeys(names, _inner_folds(apart, y, classify, seed)))

@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from elmtutor.lab.evaluation import checks, related
 from elmtutor.lab.evaluation.scores import linear_answers
+from elmtutor.lab.sheets.cells import as_text
 from elmtutor.lab.sheets.tables import Table
 from elmtutor.models import MODELS, family_class, model_name
 from elmtutor.models.encoder import TableEncoder
@@ -94,17 +95,20 @@ class Plan:
                 _UNDATED if dates is None else Note(f"Time: {dates.name!r}", see("time"))
             )
         elif split == "auto" and table.groups is None:
-            for reading, reason in related.readings(table, keep):
-                if _can_be_tested(reading):
-                    table, split = reading, "time" if reading.groups is None else split
-                    table.notes.append(Note(reason, _SHUFFLE))
-                    break
+            X, (table, reason) = table.X, next(related.readings(table, keep), (table, ""))
+            if reason:
+                split = "time" if table.groups is None else split
+                table.notes.append(Note(reason, _SHUFFLE))
+            if test is not None and (name := getattr(table.groups, "name", None)) in test.X:
+                table = replace(table, groups=X[name].map(as_text))  # named alike in both files
+                test = replace(test, groups=test.X[name].map(as_text), X=test.X[list(table.X)])
         self.split = "time" if split == "time" else "random"
         table.notes.extend(checks.ask_about_target(table, keep))
 
         # All the rows to divide: those of the table, and then those of any test file.
         self.rows = _oldest_first(table) if split == "time" else table
         if test is not None:
+            table.notes.extend(checks.doubts_about_test_file(table, test, split == "time"))
             self.rows = _joined(self.rows, test)
         self.apart = Split.of(self.split, self.rows.groups, len(self.rows.X))
         if split == "time" and self.rows.times is not None:  # a date is never divided
@@ -160,17 +164,6 @@ def _rare_classes(train: Table) -> list[object]:
         return list(small)
     true, given = linear_answers(train, train, None).pair
     return [label for label in small if np.mean(given[true == label] == label) < 0.5]
-
-
-def _can_be_tested(table: Table) -> bool:
-    """Say whether most classes would be on both sides. A sheet filled in class by class fails."""
-    classify = table.task == "classification"
-    split = Split(times=table.times) if table.groups is None else Split(table.groups.to_numpy())
-    try:
-        train, test = map(table.take, split.holdout(table.y, classify, 0.7, seed=0))
-    except ValueError:  # one date, or one group for each class
-        return False
-    return not classify or len(set(train.y) & set(test.y)) > table.y.nunique() / 2
 
 
 def _oldest_first(table: Table) -> Table:

@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from sklearn.cluster import DBSCAN
 from sklearn.neighbors import NearestNeighbors
 
 from elmtutor.lab.sheets.columns import Column
 from elmtutor.lab.sheets.tables import Table
 from elmtutor.models.copies import equal_by_chance
+from elmtutor.models.folds import Split
 from elmtutor.models.rows import Rows
-from elmtutor.notes import quote
+from elmtutor.notes import Note, Option, quote, refusal
 
 _PROBES = 300  # rows whose neighbours are looked at. They give a share to within six points
 _MANY_GROUPS = 10  # an ordinary category seldom has so many values
@@ -34,20 +36,33 @@ def readings(table: Table, keep: Sequence[str]) -> Iterator[tuple[Table, str]]:
         about = (f"{quote(name)} (", f"{name} is", f"Left out {quote(name)}", f"Left out {name}:")
         notes = [note for note in table.notes if not note.startswith(about)]
         grouped = replace(table, X=others, groups=codes.rename(name), notes=notes)
-        if _are_groups(grouped):
+        if _can_be_tested(grouped) and _are_groups(grouped, table.X.get(name)):
             reason = f"The rows come in {codes.nunique():,} groups, by {quote(name)}"
             yield grouped, f"{reason}, so it is no feature and each group stays on one side"
     if table.times is not None and _is_series(table):
-        dated = replace(table, times=table.times.ffill().bfill())
-        yield dated, f"The rows are a series in {quote(table.times.name)}, so the latest ones test"
+        dated, name = replace(table, times=table.times.ffill().bfill()), quote(table.times.name)
+        if _can_be_tested(dated):
+            yield dated, f"The rows are a series in {name}, so the latest ones test"
     twins = _twins(_points(table.X))
     share = twins.duplicated(keep=False).mean()
-    if share >= 0.05:  # fewer could not move a score by much
+    paired = replace(table, groups=twins.rename("sets of twins"))
+    if share >= 0.05 and _can_be_tested(paired):  # fewer could not move a score by much
         reason = f"{share:.0%} of the rows have a copy or a near twin, so twins stay on one side"
-        yield replace(table, groups=twins.rename("sets of twins")), reason
+        yield paired, reason
 
 
-def _are_groups(table: Table) -> bool:
+def _can_be_tested(table: Table) -> bool:
+    """Say whether most classes would be on both sides. A sheet filled in class by class fails."""
+    classify = table.task == "classification"
+    split = Split(times=table.times) if table.groups is None else Split(table.groups.to_numpy())
+    try:
+        train, test = map(table.take, split.holdout(table.y, classify, 0.7, seed=0))
+    except ValueError:  # one date, or one group for each class
+        return False
+    return not classify or len(set(train.y) & set(test.y)) > table.y.nunique() / 2
+
+
+def _are_groups(table: Table, labels: pd.Series | None) -> bool:
     """Tell machines from an ordinary category by two of three signs: name, number and likeness."""
     groups = pd.Series(table.groups)
     column = Column(groups.name, groups.name, 0, table.rows, groups.to_numpy(), turned=False)
@@ -55,12 +70,24 @@ def _are_groups(table: Table) -> bool:
     together = np.mean(groups.to_numpy()[probes] == groups.to_numpy()[nearest[:, 0]])
     by_chance = np.sum(groups.value_counts(normalize=True) ** 2)
     one_target = (pd.DataFrame(table.y).groupby(groups).nunique() == 1).to_numpy().all()
-    signs = [
-        column.named_as("identifier", "subject"),
-        groups.nunique() >= _MANY_GROUPS,
-        one_target or together > (1 + by_chance) / 2,
-    ]
-    return sum(signs) >= 2
+    alike = one_target or together > (1 + by_chance) / 2
+    named, many = column.named_as("identifier", "subject"), groups.nunique() >= _MANY_GROUPS
+    if many and not named and labels is not None and not is_numeric_dtype(labels):
+        if labels.dropna().astype(str).str.contains(r"\d").all():  # codes, such as L1349
+            return alike or (table.task == "regression" and _explained(table) > 0.5)
+        if alike:  # words may as well name materials, which new rows will share
+            raise refusal(
+                f"The rows of each {quote(groups.name)} are alike. If new rows will have other ",
+                Note("values of it, use ", Option("group", str(groups.name))),
+                Note(". If they will have these, use ", Option("keep", str(groups.name)), "."),
+            )
+    return named + many + int(alike) >= 2
+
+
+def _explained(table: Table) -> float:
+    """Return the share of the target's variance that lies between the groups."""
+    y = pd.DataFrame(table.y)
+    return 1 - (y.groupby(table.groups).var().mean() / y.var()).mean()
 
 
 def _is_series(table: Table) -> bool:

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, TransformerMixin, is_classifier
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from elmtutor.core.arrays import Matrix
 from elmtutor.core.metrics import confusion_matrix
 from elmtutor.lab.evaluation.measures import (
     Answers,
@@ -25,6 +26,8 @@ from elmtutor.lab.sheets.tables import Table
 from elmtutor.models import ESTIMATORS
 from elmtutor.models.encoder import TableEncoder
 from elmtutor.models.folds import Split
+from elmtutor.models.robust import mended, tamed
+from elmtutor.models.rows import Rows
 
 # These keep the linear rival and the importances quicker than the model's own fit.
 _LINEAR_ROWS = 20_000
@@ -142,6 +145,25 @@ def score_model(model: BaseEstimator, train: Table, test: Table, split: Split) -
     )
 
 
+class Mender(TransformerMixin, BaseEstimator):
+    """Give a rival the care for wild cells that the ELMs have, so that the contest is fair."""
+
+    def __init__(self, classify: bool) -> None:
+        self.classify = classify
+
+    def fit_transform(self, X: Matrix, y: Matrix) -> Matrix:
+        targets = np.zeros(len(X)) if self.classify else np.asarray(y, float)
+        rows, self.bounds_ = mended(Rows(np.asarray(X, float), targets))
+        return rows.X
+
+    def fit(self, X: Matrix, y: Matrix) -> "Mender":
+        self.fit_transform(X, y)
+        return self
+
+    def transform(self, X: Matrix) -> Matrix:
+        return tamed(np.asarray(X, float), self.bounds_, self.classify)
+
+
 def linear_answers(train: Table, test: Table, class_weight: object) -> Answers:
     """Fit logistic or ridge regression to `train`, or to a sample of it, and answer `test`."""
     if train.task == "classification":
@@ -151,7 +173,8 @@ def linear_answers(train: Table, test: Table, class_weight: object) -> Answers:
     else:
         linear, most, firsts = RidgeCV(np.logspace(-3, 4, 8)), _LINEAR_ROWS, np.zeros(1, int)
     rows = np.union1d(firsts, np.random.default_rng(0).permutation(len(train.X))[:most])
-    model = make_pipeline(TableEncoder(impute=True), StandardScaler(), linear)
+    mender = Mender(train.task == "classification")
+    model = make_pipeline(TableEncoder(impute=True), mender, StandardScaler(), linear)
     with warnings.catch_warnings(action="ignore"):  # the ELM's own are the ones to give
         return Answers.of(model.fit(train.X.iloc[rows], train.y.iloc[rows]), test.X, test.y)
 

@@ -15,7 +15,6 @@ from elmtutor.lab.report.page import Bullets, Chart, Element, Heading, TextTable
 from elmtutor.lab.sheets.series import SeriesSheet, shown
 from elmtutor.models import MODELS
 from elmtutor.notes import Note
-from elmtutor.plots.confusion import shorten
 
 _MOST_MARKS = 30  # points on a line, or rows of a table that is not folded away
 _MOST_ROWS = 300  # of a test period, which a chart can still show
@@ -156,7 +155,7 @@ def _in_time(
     lines: dict[str, pd.Series],
     band: pd.DataFrame | None,
 ) -> Chart:
-    across, upwards = shorten(sheet.time_name, 30), shorten(one.name, 30)
+    across, upwards = str(sheet.time_name), str(one.name)
     return Chart(name, caption, partial(_draw, lines, band), across, upwards, height=3.6, width=8)
 
 

@@ -33,8 +33,8 @@ _NAMES = {
     "identifier": r"(.*[ _.-])?id|serial.*|unnamed: 0|(?-i:.*[a-z]I[Dd])|.*[序编学]号",
     "counter": r"no\.?|nr\.?|#|index|row|number|sample( no\.?)?|样本",
     "subject": r"(subject|patient|participant|person|machine|device|unit|specimen|sample|batch|site"
-    r"|station|session|trial|run)[ _]?(no\.?|number|name|code)?"
-    r"|设备|患者|病人|受试者|被试|试件|批次|站点",
+    r"|station|session|trial|run|lot)[ _]?(no\.?|number|name|code)?|.+[ _]no\.?"
+    r"|设备|患者|病人|受试者|被试|试件|批次|站点|[批炉]号",
     "target": r"label|target|标签",
     "class": r"class|outcome|diagnosis|类别|分类",
     "remark": r"remarks?|notes|comments?|备注",

@@ -203,7 +203,7 @@ def _times(timing: list[Column], date_order: str | None, notes: list[Note]) -> p
 
 def _has_no_gap(dates: pd.DatetimeIndex) -> bool:
     """Months that are misread as days look like 1 to 12 January of each year."""
-    calendar = _calendar(dates.dropna().unique().sort_values())
+    calendar = calendar_of(dates.dropna().unique().sort_values())
     return calendar is not None and calendar.cycle != "year"
 
 
@@ -308,15 +308,8 @@ def _step(times: pd.Index, known: Calendar | None) -> Step:
     # All the rows, then halves, quarters and so on: a few of each size, the latest first.
     sizes = (len(times) // 2**halvings for halvings in range(len(times).bit_length() - 3))
     pieces = (times[end - n : end] for n in sizes for end in range(len(times), n - 1, -n)[:6])
-    found = next(filter(None, map(_calendar, pieces)), None)
+    found = next(filter(None, map(calendar_of, pieces)), None)
     return found or Calendar(time_step(times) if len(times) > 1 else "1D")
-
-
-def _calendar(times: pd.DatetimeIndex, known: Calendar | None = None) -> Calendar | None:
-    """Stray seconds would make the search for a calendar slow, and it would find none."""
-    gaps = np.diff(times.as_unit("us").asi8)
-    stray = len(gaps) and 60 * np.gcd.reduce(gaps) < min(gaps.min(), 86_400e6)
-    return None if stray else calendar_of(times, known)
 
 
 def _grid(times: pd.Index, step: Step) -> pd.Index:
@@ -379,5 +372,5 @@ def _usual_gap(times: pd.Index) -> pd.Timedelta | float:
 def _plain_index(times: pd.Index, known: Calendar | None) -> pd.Index:
     """Return dates that follow a calendar, or whole numbers, or else a count of the rows."""
     if isinstance(times, pd.DatetimeIndex):
-        return times if _calendar(times, known) else pd.RangeIndex(len(times))
+        return times if calendar_of(times, known) else pd.RangeIndex(len(times))
     return times.astype(int) if all(times % 1 == 0) else pd.RangeIndex(len(times))

@@ -390,6 +390,7 @@ def test_predict_keeps_the_level_and_notices_other_units(forecast, elmtutor, fla
         result = elmtutor("predict", "forecast", *arguments, "--out", "next.csv")
         return pd.read_csv("next.csv"), result.err
 
+    Path("forecast/metrics.json").unlink()  # the model alone knows it
     pd.testing.assert_frame_equal(predict("series.csv")[0], rows)
     assert (predict("series.csv", "--level", 0.9)[0].upper > rows.upper).all()
     table.assign(load=1000 * table.load).to_csv("watts.csv", index=False)

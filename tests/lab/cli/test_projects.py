@@ -289,3 +289,37 @@ def test_public_tables_get_only_warnings_that_are_true(train, name):
     options, true = PUBLIC[name]
     found = warnings_of(train(path, *options.split()))
     assert [line for line in found if not (true and re.search(true, line))] == []
+
+
+def test_a_wild_cell_spoils_no_rival_and_no_reduction(train, refuse, elmtutor, projects):
+    sheet = projects / "wild_cell_A2.csv"
+    metrics = train(sheet).metrics
+    assert metrics["linear_rmse"] < 0.6 * metrics["baseline_rmse"]
+    elmtutor("compare", sheet, "--models", "linear", "baseline", "--repeats", 1, "--out", "c")
+    linear, baseline = pd.read_csv("c/compare.csv").set_index("model")["mean"][
+        ["linear", "baseline"]
+    ]
+    assert linear < 0.6 * baseline
+    assert "Cell A2" in refuse("train", sheet, "--reduce", "pca")
+    train(sheet, "--reduce", "pca", "--scaling", "standard")
+
+
+@pytest.mark.parametrize(
+    ("name", "doubt"), [("machines_named.csv", "of a group"), ("dated_walks.csv", "no later")]
+)
+def test_a_test_file_is_held_to_the_split_that_was_found(train, projects, name, doubt):
+    sheet = pd.read_csv(projects / name)
+    sheet[::2].to_csv("a.csv", index=False)
+    sheet[1::2].to_csv("b.csv", index=False)
+    assert doubt in train("a.csv", "--test", "b.csv").err
+
+
+def test_a_rare_class_is_scored_alike_by_each_command(train, elmtutor):
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    label = np.where(X.sum(axis=1) > 1.5, "fault", "ok")
+    pd.DataFrame(X, columns=["u", "v"]).assign(label=label).to_csv("rare.csv", index=False)
+    assert train("rare.csv").metrics["measure"] == "balanced_accuracy"
+    assert "Balanced accuracy: " in elmtutor("predict", "run", "rare.csv").out
+    elmtutor("compare", "rare.csv", "--models", "elm", "baseline", "--repeats", 1, "--out", "c")
+    accuracy = pd.read_csv("c/compare.csv").set_index("model").accuracy["baseline"]
+    assert accuracy == pytest.approx(np.mean(label == "ok"))

@@ -84,3 +84,17 @@ def test_the_test_rows_have_no_say_in_the_weights(plan, sheet):
     assert plan(sheet.assign(y=labels), split="time", train_ratio=0.3).class_weight is None
     labels = np.where(ROWS < 72, ROWS % 8 == 0, ROWS % 3 > 0)
     assert plan(sheet.assign(y=labels), split="time", train_ratio=0.3).class_weight == "balanced"
+
+
+def test_coded_lots_that_share_their_target_are_groups(plan, sheet, rng):
+    lots = sheet.assign(heat=[f"L{row // 10}" for row in ROWS])
+    assert plan(lots).kind == "random"
+    assert plan(lots.assign(y=sheet.y + rng.normal(0, 4, 24)[ROWS // 10])).kind == "group"
+
+
+def test_words_whose_rows_are_alike_are_asked_about(plan, sheet, rng):
+    sheet["material"] = [chr(65 + row // 20) * 3 for row in ROWS]
+    sheet[[*"vw"]] = rng.normal(size=(12, 2))[ROWS // 20]  # its density and hardness
+    with pytest.raises(ValueError, match=r"group=.*keep="):
+        plan(sheet)
+    assert "material" in plan(sheet, keep=["material"]).train.X
