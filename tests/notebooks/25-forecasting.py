@@ -26,7 +26,7 @@ assert short_errors["by evidence"] < 0.7 * short_errors["13 windows"]
 assert short_errors["equal shares"] > short_errors["13 windows"]
 assert len(lag_windows(values[:48], 24, 12)[0]) == 13
 for seed in 1, 2, 3:
-    other = 10 ** np.random.default_rng(seed).uniform(-3, 2, size=drawn.shape)
+    other = 10 ** np.random.default_rng(seed).uniform(-3, 2, size=(64, 4))
     gaps = []
     for end in range(48, n - 11, 12):
         fits = [continue_with(weights, values[end - 48 : end]) for weights in other]
@@ -69,7 +69,7 @@ for seed in 1, 2:
     other = daily_demand(seed)
     whole = np.hstack([lag_windows(mode, 7)[0][121:] for mode in vmd(other)])
     tables = lag_windows(other, 28)[0][100:], whole, honest_features(other)
-    runs.append([one_step_error(rows, other, seed) for rows in tables])
+    runs.append([one_step_error(elm.set_params(random_state=seed), rows, other) for rows in tables])
 for plain, leaky, honest in runs:
     assert leaky < 0.5 * plain and 0.95 < honest / plain < 1.1
 
