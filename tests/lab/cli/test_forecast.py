@@ -400,7 +400,9 @@ def test_predict_keeps_the_level_and_notices_other_units(forecast, elmtutor, fla
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_the_report_opens_with_the_forecast(forecast, drawing, lang):
+def test_the_report_opens_with_the_forecast(forecast, drawing, lang, request):
+    if lang == "zh":
+        request.getfixturevalue("chinese_font")
     table = dated().assign(load=wave(range(N)) + np.random.default_rng(0).normal(size=N))
     flags = "--horizon", 1, "--models", "KELM", "linear", "bp", "--lang", lang, "--figures", "svg"
     result = forecast(table, *flags)
